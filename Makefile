@@ -1,0 +1,36 @@
+# pymarian has wheels for Python 3.11 and 3.12, so prefer those. Override with PYTHON=...
+PYTHON ?= $(shell for python in python3.12 python3.11 python3; do \
+	$$python -c 'import sys, ensurepip; sys.exit(sys.version_info < (3, 11))' 2>/dev/null \
+	&& echo $$python && break; done)
+BIN := .venv/bin
+# An environment cannot be moved, so its stamp is named after the folder it was built in.
+STAMP := .venv/built-$(firstword $(shell pwd | cksum))
+
+.PHONY: demo setup test lint lock
+
+demo: setup
+	$(BIN)/snakemake --cores all
+
+setup: $(STAMP)
+
+$(STAMP): envs/requirements.lock pyproject.toml
+	@test -n "$(PYTHON)" || { echo "casemt needs Python 3.11 or newer, with venv."; exit 1; }
+	$(PYTHON) -m venv --clear .venv
+	$(BIN)/python -m pip install --quiet --no-deps --no-compile -r envs/requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
+	touch $@
+
+test: lint
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+lint: setup
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/snakefmt --check Snakefile rules
+	$(BIN)/snakemake --lint
+
+# Needs uv.
+lock:
+	uv pip compile pyproject.toml --extra fasttext --group dev --universal --python-version 3.11 \
+		--no-header --no-annotate --quiet --output-file envs/requirements.lock

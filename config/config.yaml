@@ -1,0 +1,29 @@
+# The demo. Its corpus is synthetic, from a small grammar, so it needs no network: it shows how
+# the workflow and the methods behave, not how well they translate. README.md explains each key.
+name: demo
+pairs:
+  en-de:
+    directions: [en-de]
+    train:
+      - {synthetic: train, size: 12000}
+    dev: {synthetic: dev, size: 100}
+    test:
+      synthetic: {synthetic: test, size: 150}
+systems:
+  - raw
+  - truecase
+  - recase
+  - factors
+  - berard
+  - etchegoyhen
+  - marker
+  - raw+aug
+  - marker+aug
+  - relative+aug
+  - raw+restore
+vocab_size: 900
+# The corpus is small, so it needs more than the papers' one line in 33 to teach each variant.
+augment: {upper: 10, lower: 20, title: 20}
+marian: {dim-emb: 64, transformer-dim-ffn: 128, learn-rate: 0.008, lr-warmup: 100, after: 2e, mini-batch-words: 300, valid-freq: 150u}
+timing: {lines: 50, repeats: 2}
+shards: 1

@@ -1,0 +1,27 @@
+# conda env create -f envs/environment.yaml && conda activate casemt && pip install .
+name: casemt
+channels:
+  - conda-forge
+  - nodefaults
+dependencies:
+  - python=3.12
+  - pip
+  - jinja2>=3.1
+  - matplotlib-base>=3.9
+  - numpy>=2.2
+  - pandas>=2.2
+  - psutil>=6
+  - pydantic>=2.10
+  - pyyaml>=6
+  - requests>=2.32
+  - pip:
+      - backports.zstd
+      - mtdata==0.5.1
+      - pycld2==0.42
+      - pymarian==1.12.42; sys_platform == "linux" and platform_machine == "x86_64"
+      - sacrebleu[ja]==2.6.0
+      - sacremoses==0.2.0
+      - sentencepiece==0.2.3
+      - snakemake==9.27.2
+      - snakemake-executor-plugin-slurm==2.8.0
+      - subword-nmt==0.3.8

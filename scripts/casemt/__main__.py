@@ -1,0 +1,3 @@
+from casemt.cli.main import main
+
+main()

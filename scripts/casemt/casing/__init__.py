@@ -1,0 +1,1 @@
+"""Case schemes: strings in, strings out, one language at a time."""

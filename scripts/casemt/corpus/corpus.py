@@ -1,0 +1,145 @@
+"""A configured source as a stream of cleaned rows, whatever its format."""
+
+import hashlib
+import heapq
+from collections.abc import Iterable, Iterator
+from itertools import chain
+from pathlib import Path
+
+from casemt.casing.truecase import detruecase
+from casemt.corpus import mtdata_index, sacrebleu_sets
+from casemt.corpus.download import Downloader
+from casemt.corpus.opening import File
+from casemt.corpus.reading import Fault, Row, clean, parallel_rows, respace
+from casemt.corpus.source import MEMBER, Source, is_url, without_member
+from casemt.corpus.synthetic import synthetic_rows
+from casemt.corpus.tmx import tmx_rows
+from casemt.corpus.tsv import tsv_rows
+from casemt.errors import CasemtError
+from casemt.text.case import case_of
+
+_TOLERATED_FAULTS = 3
+_TOLERATED_SHARE = 0.01
+_TITLE_SHARE = 0.8
+
+
+class Corpus:
+    """Rows have the source sentence first, then one translation or several references."""
+
+    def __init__(self, source: Source, langs: tuple[str, str], downloader: Downloader) -> None:
+        self.source, self.langs, self._downloader = source, langs, downloader
+        self.fault_count = 0
+        self.first_faults: list[Fault] = []
+
+    def downloads(self) -> dict[str, str | None]:
+        """The URLs it needs, each with the checksum that its catalogue gives."""
+        if self.source.sacrebleu:
+            return sacrebleu_sets.downloads(self.source.sacrebleu, "-".join(self.langs))
+        if self.source.mtdata:
+            return dict.fromkeys(self._mtdata_entry(self.source.mtdata).urls)
+        return dict.fromkeys(filter(is_url, map(without_member, self.source.locations())))
+
+    def training_rows(self) -> Iterator[tuple[str, ...]]:
+        """Cleaned pairs. A few unreadable ones are dropped and counted; many are an error."""
+        return self._select(self._readable(is_strict=False))
+
+    def evaluation_rows(self) -> Iterator[tuple[str, ...]]:
+        """Text as it is, spacing aside. Any unreadable line is an error."""
+        return self._select(self._readable(is_strict=True))
+
+    def _readable(self, is_strict: bool) -> Iterator[tuple[str, ...]]:
+        convert = respace if is_strict and not self.source.preprocessed else clean
+        cases = list(map(case_of, self.langs))
+        count = 0
+        for row in self._rows():
+            if isinstance(row, Fault):
+                if is_strict:
+                    raise CasemtError(f"{row}.")
+                self.fault_count += 1
+                self.first_faults = [*self.first_faults, row][:5]
+                continue
+            if self.source.preprocessed:
+                row = tuple(map(detruecase, row, cases))
+            row = tuple(map(convert, row))
+            if any(row):
+                count += 1
+                yield row
+        tolerated = min(count, _TOLERATED_FAULTS + _TOLERATED_SHARE * count)
+        if self.fault_count > tolerated:
+            raise CasemtError(
+                f"{self.fault_count:,} of {count + self.fault_count:,} rows cannot be read. "
+                f"The first: {self.first_faults[0]}."
+            )
+
+    def _select(self, rows: Iterator[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+        if self.source.titles:
+            english = self.langs.index("en")
+            rows = (row for row in rows if _is_title(row[english]))
+        if self.source.sample:
+            rows = _sample(rows, self.source.sample, self.source.seed)
+        first = next(rows, None)
+        if first is None:
+            raise CasemtError(f"{self.source.name} holds no {'titles' if self.source.titles else 'text'}.")
+        return chain([first], rows)
+
+    def _file(self, location: str, usual_member: str) -> File:
+        place, _, member = location.partition(MEMBER)
+        path = self._downloader.locate(place) if is_url(place) else Path(place)
+        return File(path, member, usual_member)
+
+    def _rows(self) -> Iterable[Row]:
+        source, (src, tgt) = self.source, self.langs
+        if source.files:
+            sides = [(src, source.files_of(src)[0]), *((tgt, f) for f in source.files_of(tgt))]
+            return parallel_rows([self._file(place, f"*.{lang}") for lang, place in sides])
+        if source.tsv and source.columns:
+            columns = list(map(source.columns.index, self.langs))
+            file = self._file(source.tsv, "*.tsv")
+            return tsv_rows(file, columns, self.langs, source.header, source.quoted)
+        if source.tmx:
+            return tmx_rows(self._file(source.tmx, "*.tmx"), self.langs)
+        if source.sacrebleu:
+            archives = [self._downloader.locate(*entry) for entry in self.downloads().items()]
+            direction = f"{src}-{tgt}"
+            return sacrebleu_sets.sacrebleu_rows(
+                source.sacrebleu, direction, source.references, archives
+            )
+        if source.mtdata:
+            return self._mtdata_rows(self._mtdata_entry(source.mtdata))
+        assert source.synthetic
+        return synthetic_rows(source.synthetic, self.langs, source.size, source.seed)
+
+    def _mtdata_entry(self, name: str) -> mtdata_index.Entry:
+        entry = mtdata_index.look_up(name, self._downloader.cache)
+        if set(entry.langs) != set(self.langs):
+            raise CasemtError(f"{name} is {'-'.join(entry.langs)}, not {'-'.join(self.langs)}.")
+        return entry
+
+    def _mtdata_rows(self, entry: mtdata_index.Entry) -> Iterable[Row]:
+        paths = list(map(self._downloader.locate, entry.urls))
+        order = list(map(entry.langs.index, self.langs))
+        if entry.format == "text":
+            return parallel_rows([File(paths[side], entry.members[side]) for side in order])
+        files = [File(paths[0], member) for member in entry.members]
+        if entry.format == "tmx":
+            return chain.from_iterable(tmx_rows(file, self.langs) for file in files)
+        columns = [entry.columns[side] for side in order]
+        return chain.from_iterable(
+            tsv_rows(file, columns, self.langs, header=False, quoted=False) for file in files
+        )
+
+
+def _is_title(english: str) -> bool:
+    words = english.split()
+    return sum(word.istitle() for word in words) > _TITLE_SHARE * len(words)
+
+
+def _sample(rows: Iterable[tuple[str, ...]], size: int, seed: int) -> Iterator[tuple[str, ...]]:
+    """Rows in their own order. The choice is the same in both directions of a pair."""
+
+    def lot(numbered: tuple[int, tuple[str, ...]]) -> bytes:
+        return hashlib.blake2b(b"%d %d" % (seed, numbered[0]), digest_size=8).digest()
+
+    complete = (row for row in rows if all(row))
+    for _, row in sorted(heapq.nsmallest(size, enumerate(complete), key=lot)):
+        yield row

@@ -1,0 +1,160 @@
+"""The one downloader: a mirror first, then a cache shared by all studies, then the network."""
+
+import logging
+import re
+import time
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import TYPE_CHECKING
+from urllib.parse import unquote, urlsplit
+
+from casemt.corpus.opening import looks_like_html
+from casemt.errors import CasemtError
+from casemt.text.files import file_digest, locked, write_text
+from casemt.text.progress import Progress
+
+if TYPE_CHECKING:
+    from requests import Response
+
+logger = logging.getLogger(__name__)
+
+_RETRY_WAITS = (1, 2, 4, 8, 16, 32)  # seconds; the count starts again whenever data arrives
+_PASSING_FAULTS = (408, 425, 429, 500, 502, 503, 504)
+_TIMEOUT = 60
+
+
+def relative_path(url: str) -> Path:
+    """`host/path`, where a mirror and the cache keep a URL."""
+    parts = urlsplit(url)
+    path = unquote(parts.path) + (f"?{parts.query.replace('/', '%2F')}" if parts.query else "")
+    names = [parts.netloc.rpartition("@")[2], *filter(None, path.split("/"))]
+    if len(names) < 2 or not names[0] or ".." in names:
+        raise CasemtError(f"{url} is not the address of a file.")
+    return Path(*names)
+
+
+class _Interrupted(Exception):
+    """A fault that another try may get past."""
+
+
+@dataclass(frozen=True)
+class Downloader:
+    cache: Path
+    mirror: Path | None = None
+    checksums: dict[str, str] = field(default_factory=dict)
+    """By URL, as `sha256:...` or `md5:...`."""
+
+    def locate(self, url: str, checksum: str | None = None) -> Path:
+        """The file behind a URL, downloaded and checked if it is not here yet."""
+        if self.mirror and (mirrored := self.mirror / relative_path(url)).is_file():
+            return mirrored
+        path = self.cache / relative_path(url)
+        if not path.is_file():
+            with locked(_beside(path, "lock"), lambda: logger.info("Waiting for %s", url)):
+                if not path.is_file():
+                    self._download(url, path, self._expected(url, checksum))
+        return path
+
+    def verified(self, url: str, checksum: str | None = None) -> tuple[Path, str]:
+        """The file and its SHA-256, after checking it against all that is known of it."""
+        path = self.locate(url, checksum)
+        return path, _verify(path, url, self._expected(url, checksum))
+
+    def _expected(self, url: str, checksum: str | None) -> str | None:
+        record = _beside(self.cache / relative_path(url), "checksum")
+        recorded = record.read_text().strip() if record.is_file() else None
+        return self.checksums.get(url) or checksum or recorded
+
+    def _download(self, url: str, path: Path, expected: str | None) -> None:
+        part = _beside(path, "download")
+        part.touch()
+        failures = furthest = 0
+        while True:
+            try:
+                _continue(url, part)
+                break
+            except _Interrupted as fault:
+                if part.stat().st_size > furthest:
+                    failures, furthest = 0, part.stat().st_size
+                if failures == len(_RETRY_WAITS):
+                    raise CasemtError(
+                        f"Could not download {url}: {fault}. Run again to resume. Without "
+                        "internet, fill a folder from 'casemt urls' and set 'mirror'."
+                    ) from fault
+                logger.warning("%s: %s. Trying again in %d s.", url, fault, _RETRY_WAITS[failures])
+                time.sleep(_RETRY_WAITS[failures])
+                failures += 1
+        try:
+            with part.open("rb") as stream:
+                if looks_like_html(stream.read(512)):
+                    raise CasemtError(f"{url} gave a web page instead of the file.")
+            digest = _verify(part, url, expected)
+        except CasemtError:
+            part.unlink()
+            raise
+        finally:
+            _beside(part, "version").unlink(missing_ok=True)
+        write_text(_beside(path, "checksum"), digest + "\n")
+        part.replace(path)
+
+
+def _beside(path: Path, suffix: str) -> Path:
+    return path.with_name(f"{path.name}.{suffix}")
+
+
+def _verify(path: Path, url: str, expected: str | None) -> str:
+    digest = f"sha256:{file_digest(path)}"
+    if expected:
+        found = f"md5:{file_digest(path, 'md5')}" if expected.startswith("md5:") else digest
+        if found != expected.lower():
+            raise CasemtError(
+                f"Wrong checksum for {url}: expected {expected}, but {path} has {found}. If the "
+                "new content is right, give its checksum under 'checksums' in the config."
+            )
+    return digest
+
+
+def _continue(url: str, part: Path) -> None:
+    """Fetch what `part` still lacks."""
+    import requests
+    import urllib3
+
+    version = _beside(part, "version")
+    headers = {"Accept-Encoding": "identity"}
+    if have := part.stat().st_size:
+        headers["Range"] = f"bytes={have}-"
+        if version.is_file():  # a file that has changed meanwhile then comes whole
+            headers["If-Range"] = version.read_text()
+    try:
+        with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as response:
+            start = _start_of(response, url, part)
+            if tag := response.headers.get("ETag") or response.headers.get("Last-Modified"):
+                version.write_text(tag)
+            size = start + int(response.headers.get("Content-Length", 0))
+            progress = Progress(f"{url}: MB", total=size // 10**6 or None)
+            with part.open("ab" if start else "wb") as stream:
+                while block := response.raw.read1(1 << 20, decode_content=False):
+                    stream.write(block)
+                    progress.reach(stream.tell() // 10**6)
+            if part.stat().st_size < size:
+                raise _Interrupted("the connection was cut")
+    except requests.exceptions.SSLError as error:
+        raise CasemtError(f"{url}: the server's certificate was not accepted ({error}).") from error
+    except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
+        raise _Interrupted(f"the connection failed ({type(error).__name__})") from error
+
+
+def _start_of(response: "Response", url: str, part: Path) -> int:
+    """The offset in the file at which this response begins."""
+    status = response.status_code
+    if status == 200:
+        return 0
+    have = part.stat().st_size
+    if status == 206 and re.match(f"bytes {have}-", response.headers.get("Content-Range", "")):
+        return have
+    if status in (206, 416):
+        part.write_bytes(b"")
+        raise _Interrupted("the server cannot resume from there")
+    if status in _PASSING_FAULTS:
+        raise _Interrupted(f"the server answered {status} {response.reason}")
+    raise CasemtError(f"Could not download {url}: the server answered {status} {response.reason}.")

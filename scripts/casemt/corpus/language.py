@@ -1,0 +1,51 @@
+"""Language identification, on lower-cased text so that ALL CAPS lines are judged like others."""
+
+from collections.abc import Callable
+from pathlib import Path
+
+from casemt.errors import CasemtError
+
+Identifier = Callable[[str], bool]
+"""Whether a text may be in the expected language."""
+
+_MIN_CONFIDENCE = 0.5
+_CLD2_CODES = {"he": ["iw"], "jv": ["jw"], "nb": ["no"], "no": ["no", "nn"], "zh": ["zh", "zh-Hant"]}
+
+
+def cld2_identifier(lang: str) -> Identifier:
+    """Text that cld2 cannot place, as short lines often are, gets the benefit of the doubt."""
+    import pycld2
+
+    codes = _CLD2_CODES.get(lang, [lang])
+    if not any(code in codes and name in pycld2.DETECTED_LANGUAGES for name, code in pycld2.LANGUAGES):
+        raise CasemtError(
+            f"pycld2 does not know the language '{lang}'. Name a fastText model under "
+            "filter.language_model, or set filter.language to false."
+        )
+    accepted = {*codes, "un"}
+
+    def is_in_language(text: str) -> bool:
+        try:
+            _, _, found = pycld2.detect(text, isPlainText=True)
+        except pycld2.error:  # it refuses unassigned and control characters
+            _, _, found = pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True)
+        return found[0][1] in accepted
+
+    return is_in_language
+
+
+def fasttext_identifiers(path: Path, langs: tuple[str, str]) -> list[Identifier]:
+    import fasttext
+
+    try:
+        model = fasttext.load_model(str(path))
+    except ValueError as error:
+        raise CasemtError(f"{path} is not a fastText model.") from error
+
+    def identifier(lang: str) -> Identifier:
+        label = f"__label__{lang}"
+        if label not in model.get_labels():
+            raise CasemtError(f"{path} has no label {label}.")
+        return lambda text: label in model.predict(text, threshold=_MIN_CONFIDENCE)[0]
+
+    return list(map(identifier, langs))

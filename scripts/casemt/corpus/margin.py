@@ -1,0 +1,50 @@
+"""The margin rule: a pair must be closer to each other than to their nearest neighbours."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from casemt.corpus.filters import Margin
+from casemt.corpus.shards import Pair
+
+_NEIGHBOURS = 5
+_SHUFFLED_TO_DROP = 0.98
+_SIMILARITIES_AT_ONCE = 100_000_000
+
+
+class MarginFilter:
+    def __init__(self, settings: Margin, use_gpu: bool) -> None:
+        from sentence_transformers import SentenceTransformer
+
+        self._threshold = settings.threshold
+        self._model = SentenceTransformer(settings.model, device="cuda" if use_gpu else "cpu")
+
+    def keeps(self, pairs: Sequence[Pair]) -> list[bool]:
+        """Neighbours are sought among these pairs, which must be in random order."""
+        if len(pairs) <= _NEIGHBOURS:
+            return [True] * len(pairs)
+        first, second = (self._embed([pair[side] for pair in pairs]) for side in (0, 1))
+        near_first, near_second = _closeness(first, second), _closeness(second, first)
+
+        def margins(shift: int) -> Any:
+            cosines = (first * second.roll(shift, 0)).sum(1)
+            return cosines / ((near_first + near_second.roll(shift, 0)) / 2)
+
+        threshold = self._threshold
+        if threshold is None:
+            # Thresholds differ between embedders, so ask this one what wrong pairs score.
+            threshold = margins(1).quantile(_SHUFFLED_TO_DROP)
+        return list((margins(0) > threshold).tolist())
+
+    def _embed(self, lines: list[str]) -> Any:
+        return self._model.encode(
+            lines, batch_size=128, convert_to_tensor=True, normalize_embeddings=True
+        )
+
+
+def _closeness(vectors: Any, others: Any) -> Any:
+    """Each vector's mean cosine with its nearest neighbours among the others."""
+    import torch
+
+    rows = max(1, _SIMILARITIES_AT_ONCE // len(others))
+    parts = [(part @ others.T).topk(_NEIGHBOURS).values.mean(1) for part in vectors.split(rows)]
+    return torch.cat(parts)

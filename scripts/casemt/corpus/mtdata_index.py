@@ -1,0 +1,89 @@
+"""What mtdata's index says of a corpus. Downloading and reading are casemt's own."""
+
+import json
+import logging
+import os
+import subprocess
+import sys
+import tempfile
+from dataclasses import dataclass
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+from typing import Any, Literal
+
+from casemt.errors import CasemtError, suggest
+from casemt.text.files import atomic, locked
+from casemt.text.lines import read_lines
+
+logger = logging.getLogger(__name__)
+
+# Loading the index takes half a gigabyte and imports any mtdata*.py of the working folder, so a
+# process of its own, in an empty folder, writes it out once as JSON lines.
+_EXPORT = """
+import json, sys
+from mtdata.index import INDEX
+from mtdata.iso.iso639_1 import ISO693_1_to_3
+two_letters = {three: two for two, three in ISO693_1_to_3.items()}
+with open(sys.argv[1], "w", encoding="utf-8") as out:
+    for e in INDEX.entries.values():
+        langs = [two_letters.get(tag.lang, tag.lang) for tag in e.did.langs]
+        facts = [str(e.did), langs, e.url, e.in_ext or e.ext, e.in_paths, e.cols]
+        print(json.dumps(facts), file=out)
+"""
+
+
+@dataclass(frozen=True)
+class Entry:
+    langs: list[str]
+    urls: list[str]
+    format: Literal["tsv", "tmx", "text"]
+    members: list[str]
+    columns: list[int]
+
+
+def _index(folder: Path) -> Path:
+    path = folder / f"mtdata-{version('mtdata')}.jsonl"
+    if not path.is_file():
+        with locked(folder / "mtdata.lock", lambda: logger.info("Waiting for mtdata's index")):
+            if not path.is_file():
+                logger.info("Building mtdata's index. This happens once.")
+                with atomic(path) as scratch, tempfile.TemporaryDirectory() as empty:
+                    result = subprocess.run(
+                        [sys.executable, "-c", _EXPORT, scratch.absolute()],
+                        cwd=empty,
+                        env={"MTDATA": empty, **os.environ},
+                        capture_output=True,
+                        text=True,
+                    )
+                    if result.returncode:
+                        raise CasemtError(f"mtdata's index failed:\n{result.stderr[-1000:]}")
+    return path
+
+
+def _entry(name: str, langs: list[str], url: Any, kind: str, members: Any, columns: Any) -> Entry:
+    urls = [url] if isinstance(url, str) else url
+    kinds = set(kind.split("."))
+    if len(langs) == 2 and len(urls) == 1 and (table := kinds & {"tsv", "tmx"}):
+        return Entry(langs, urls, table.pop(), members or [""], columns or [0, 1])  # type: ignore[arg-type]
+    if len(langs) == len(members or urls) == 2 and kinds & {"txt", "raw"}:
+        return Entry(langs, urls * (2 // len(urls)), "text", members or ["", ""], [])
+    raise CasemtError(
+        f"mtdata has {name} in a layout ({kind}) that casemt does not read. "
+        "Fetch it with 'mtdata get' and name the result under 'files'."
+    )
+
+
+@cache
+def look_up(name: str, folder: Path) -> Entry:
+    """`folder` keeps the exported index."""
+    wanted = json.dumps([name])[:-1] + ","
+    same_languages = "-".join(["", *name.split("-")[-2:]]) + '",'
+    similar = []
+    for line in read_lines(_index(folder)):
+        if line.startswith(wanted):
+            return _entry(*json.loads(line))
+        if same_languages in line:
+            similar.append(json.loads(line)[0])
+    hint = suggest(name, similar).partition("Choose")[0] or "'mtdata list' shows the ids."
+    raise CasemtError(f"mtdata knows no corpus '{name}'. {hint}")

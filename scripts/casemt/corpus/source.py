@@ -1,0 +1,91 @@
+"""How the config names a corpus."""
+
+import re
+from typing import Annotated, Any, Literal, Self
+
+from pydantic import BeforeValidator, PositiveInt, model_validator
+
+from casemt.text.files import json_digest
+from casemt.text.settings import Block
+
+MEMBER = "::"
+"""Separates an archive from the file inside it."""
+_KINDS = ("files", "tsv", "tmx", "mtdata", "sacrebleu", "synthetic")
+_OPTION_OF = {
+    "columns": "tsv",
+    "header": "tsv",
+    "quoted": "tsv",
+    "references": "sacrebleu",
+    "size": "synthetic",
+}
+
+
+def _norwegian(code: Any) -> Any:
+    return "no" if code is False else code  # YAML reads a bare `no` as false
+
+
+Lang = Annotated[str, BeforeValidator(_norwegian)]
+
+
+def is_url(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
+
+def without_member(location: str) -> str:
+    return location.partition(MEMBER)[0]
+
+
+class Source(Block):
+    files: dict[Lang, str | list[str]] | None = None
+    tsv: str | None = None
+    tmx: str | None = None
+    mtdata: str | None = None
+    sacrebleu: str | None = None
+    synthetic: Literal["train", "dev", "test"] | None = None
+
+    columns: list[Lang | None] | None = None
+    header: bool | None = None
+    quoted: bool | None = None
+    references: list[str] | None = None
+    size: PositiveInt | None = None
+    preprocessed: bool = False
+    titles: bool = False
+    sample: PositiveInt | None = None
+    seed: int = 1
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
+            raise ValueError(f"A corpus takes exactly one of: {', '.join(_KINDS)}.")
+        for option, kind in _OPTION_OF.items():
+            if getattr(self, option) is not None and getattr(self, kind) is None:
+                raise ValueError(f"'{option}' goes with '{kind}' only.")
+        if self.tsv and not self.columns:
+            raise ValueError("'tsv' needs 'columns', the language of each column: [de, en].")
+        return self
+
+    def files_of(self, lang: str) -> list[str]:
+        """A language's file; a test set's target language may have several references."""
+        found = (self.files or {})[lang]
+        return [found] if isinstance(found, str) else found
+
+    def locations(self) -> list[str]:
+        """The paths and URLs that the config itself names."""
+        listed = [path for lang in self.files or {} for path in self.files_of(lang)]
+        return listed + [location for location in (self.tsv, self.tmx) if location]
+
+    def local_paths(self) -> list[str]:
+        paths = (without_member(place) for place in self.locations() if not is_url(place))
+        return sorted(set(paths))
+
+    @property
+    def name(self) -> str:
+        if self.synthetic:
+            return f"synthetic {self.synthetic}"
+        return self.mtdata or self.sacrebleu or min(self.locations()).rpartition("/")[2]
+
+    @property
+    def key(self) -> str:
+        """A file name that stays the same wherever the corpus stands in the config."""
+        slug = re.sub("[^A-Za-z0-9]+", "-", self.name).strip("-")[:40]
+        return f"{slug}-{json_digest(self.model_dump(exclude_defaults=True))[:8]}".lstrip("-")

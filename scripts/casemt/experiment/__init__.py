@@ -1,0 +1,1 @@
+"""The validated config, the plan it implies, and the trained systems it yields."""

@@ -1,0 +1,87 @@
+"""Reading YAML into config blocks, with errors that name the key and the likely fix."""
+
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any, TypeVar, get_args
+
+import yaml
+from pydantic import BaseModel, ValidationError
+
+from casemt.errors import CasemtError, suggest
+
+B = TypeVar("B", bound=BaseModel)
+
+
+class _Loader(yaml.SafeLoader):
+    """YAML lets a repeated key silently replace the first, and with it a corpus or a whole pair."""
+
+    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
+        seen = set()
+        for key, _ in node.value:
+            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
+                if key.value in seen:
+                    problem = f"the key '{key.value}' is given twice"
+                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
+                seen.add(key.value)
+        return super().construct_mapping(node, deep)
+
+
+def read_yaml(path: Path) -> dict[str, Any]:
+    if not path.is_file():
+        raise CasemtError(f"There is no file {path}.")
+    try:
+        content = yaml.load(path.read_text(encoding="utf-8-sig"), _Loader)
+    except UnicodeDecodeError as error:
+        raise CasemtError(f"{path} is not UTF-8. Save it in that encoding.") from error
+    except yaml.MarkedYAMLError as error:
+        line = error.problem_mark.line + 1 if error.problem_mark else 1
+        raise CasemtError(f"{path}, line {line}: {error.problem}.") from error
+    except yaml.YAMLError as error:
+        raise CasemtError(f"{path} is not YAML in UTF-8: {error}") from error
+    if not isinstance(content, dict):
+        raise CasemtError(f"{path} must hold keys and values, such as 'name: my-study'.")
+    return content
+
+
+def _blocks_in(annotation: Any) -> Iterator[type[BaseModel]]:
+    if isinstance(annotation, type) and issubclass(annotation, BaseModel):
+        yield annotation
+    for argument in get_args(annotation):
+        yield from _blocks_in(argument)
+
+
+def _keys_at(block: type[BaseModel], location: tuple[int | str, ...]) -> list[str]:
+    for part in location:
+        field = block.model_fields.get(str(part))
+        block = next(_blocks_in(field.annotation), block) if field else block
+    return list(block.model_fields)
+
+
+def _explain(block: type[BaseModel], error: Mapping[str, Any]) -> str:
+    location = tuple(part for part in error["loc"] if part != "[key]")
+    if location[-2:-1] and {"marian", "decoder"} & set(location[:-2]):
+        location = location[:-1]  # the rest names a type that the value is not
+        return f"{'.'.join(map(str, location))}: Give a number, a word, true, false or a list."
+    if error["type"] == "extra_forbidden":
+        problem = f"Unknown key. {suggest(str(location[-1]), _keys_at(block, location[:-1]))}"
+    elif error["type"] == "missing":
+        problem = "This key is required."
+    elif error["type"] in ("model_type", "dict_type"):
+        problem = f"Expected keys and values here, not {error['input']!r}."
+    elif error["type"] == "value_error":
+        problem = str(error["ctx"]["error"])
+    else:
+        problem = f"{error['msg']}, not {error['input']!r}."
+    return f"{'.'.join(map(str, location))}: {problem}"
+
+
+def reject(what: str, problems: list[str]) -> CasemtError:
+    listed = "\n".join(f"  {problem}" for problem in dict.fromkeys(problems))
+    return CasemtError(f"{what} is not valid:\n{listed}")
+
+
+def validate(block: type[B], content: Mapping[str, Any], what: str) -> B:
+    try:
+        return block.model_validate(content)
+    except ValidationError as invalid:
+        raise reject(what, [_explain(block, error) for error in invalid.errors()]) from None

@@ -1,0 +1,20 @@
+"""Where the workflow's own files are: inside an installed package, or in a checkout."""
+
+from pathlib import Path
+
+from casemt.text.files import file_digest, json_digest
+
+_PACKAGE = Path(__file__).parents[1]
+WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
+SNAKEFILE = WORKFLOW / "Snakefile"
+PRESETS = WORKFLOW / "config"
+DEMO = PRESETS / "config.yaml"
+
+RUN_PID = "CASEMT_RUN_PID"
+"""The variable that names the Snakemake process, so that its steps can stop when it is killed."""
+
+
+def code_digest(folder: str) -> str:
+    """Changes when a folder of the package is edited, which Snakemake would not notice."""
+    files = sorted(path for path in (_PACKAGE / folder).glob("*.*") if path.is_file())
+    return json_digest(list(map(file_digest, files)))[:12]

@@ -1,0 +1,31 @@
+"""From a config to a checked plan."""
+
+from collections.abc import Mapping
+from pathlib import Path
+from typing import Any
+
+from casemt.errors import suggest
+from casemt.experiment.checks import check_something_is_left, problems_of
+from casemt.experiment.config import Config, Recipe
+from casemt.experiment.loading import read_yaml, reject, validate
+from casemt.experiment.packaged import PRESETS
+from casemt.experiment.plan import Plan
+
+_WHAT = "The config"
+
+
+def _load_recipe(name: str) -> Recipe:
+    folders = (PRESETS / "recipes", Path("config/recipes"))
+    known = {path.stem: path for folder in folders for path in sorted(folder.glob("*.yaml"))}
+    path = known.get(name, Path(name))
+    if not path.is_file():
+        raise reject(_WHAT, [f"recipe: There is no recipe or file '{name}'. {suggest(name, known)}"])
+    return validate(Recipe, read_yaml(path), f"The recipe {path}")
+
+
+def plan_study(content: Mapping[str, Any]) -> Plan:
+    config = validate(Config, content, _WHAT)
+    plan = Plan(config, _load_recipe(config.recipe))
+    if problems := list(problems_of(plan)) or list(check_something_is_left(plan)):
+        raise reject(_WHAT, problems)
+    return plan

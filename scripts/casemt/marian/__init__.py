@@ -1,0 +1,1 @@
+"""Running Marian: its commands, devices, logs and checkpoints."""

@@ -1,0 +1,128 @@
+"""Keeping whole checkpoints, and the best model, out of reach of a crash.
+
+Marian overwrites the files of a checkpoint one after another, so a kill can leave a mix of two.
+Whenever they are a whole set, they are linked into `saved/<update>/`, and a restart begins there.
+"""
+
+import logging
+import shutil
+import zipfile
+from pathlib import Path
+
+import yaml
+
+from casemt.marian.logs import read_log, validations
+from casemt.text.files import atomic, atomic_folder, link_or_copy, remove
+
+logger = logging.getLogger(__name__)
+
+MODEL = "model.npz"
+VALID_LOG = "valid.log"
+_PROGRESS = f"{MODEL}.progress.yml"
+_IN_WRITING_ORDER = (MODEL, _PROGRESS, f"{MODEL}.optimizer.npz")
+_LOWER_IS_BETTER = ("ce-mean-words", "ce-mean", "ce-sum", "cross-entropy", "perplexity")
+_KEPT = 2
+
+
+class _Torn(Exception):
+    pass
+
+
+def _is_whole_model(path: Path) -> bool:
+    try:
+        with zipfile.ZipFile(path) as archive:
+            return bool(archive.namelist())
+    except (OSError, zipfile.BadZipFile):
+        return False
+
+
+def _update_of(folder: Path) -> int | None:
+    """The update at which a checkpoint was saved, or None if any of its files is torn."""
+    try:
+        progress = yaml.safe_load((folder / _PROGRESS).read_bytes())
+    except (OSError, yaml.YAMLError):
+        return None
+    models = (folder / name for name in _IN_WRITING_ORDER if name != _PROGRESS)
+    is_whole = isinstance(progress, dict) and progress.get("seed-corpus") is not None
+    return int(progress["batches"]) if is_whole and all(map(_is_whole_model, models)) else None
+
+
+def _copy_checkpoint(source: Path, target: Path) -> None:
+    for name in _IN_WRITING_ORDER:
+        # Marian replaces models but rewrites YAML in place, which would go through a link.
+        (shutil.copy2 if name == _PROGRESS else link_or_copy)(source / name, target / name)
+
+
+class Checkpoints:
+    def __init__(self, folder: Path, metric: str) -> None:
+        self._folder, self._metric = folder, metric
+        self._live_best = folder / f"{MODEL}.best-{metric}.npz"
+        self._last_seen: list[int] = []
+
+    def _times(self) -> list[int]:
+        return [(self._folder / name).stat().st_mtime_ns for name in _IN_WRITING_ORDER]
+
+    def _saved(self) -> list[Path]:
+        return sorted(self._folder.glob("saved/[0-9]*"), key=lambda path: -int(path.name))
+
+    def secure(self) -> None:
+        """Take what Marian has finished writing. Safe to call while it runs."""
+        try:
+            self._secure_best()
+            self._secure_checkpoint()
+        except (FileNotFoundError, _Torn):
+            pass  # Marian is between two files; the next call will find them whole
+
+    def _secure_checkpoint(self) -> None:
+        times = self._times()
+        if times == self._last_seen or times != sorted(times):
+            return
+        update = _update_of(self._folder)
+        if update is None:
+            return
+        target = self._folder / "saved" / str(update)
+        if _update_of(target) is None:
+            with atomic_folder(target) as scratch:
+                _copy_checkpoint(self._folder, scratch)
+                if self._times() != times:
+                    raise _Torn
+        self._last_seen = times
+        for old in self._saved()[_KEPT:]:
+            remove(old)
+
+    def _secure_best(self) -> None:
+        # The log follows the file, so the file is at least as good as the score it gets here.
+        scores = [
+            point.value
+            for point in validations(read_log(self._folder / VALID_LOG))
+            if point.is_best and point.metric == self._metric
+        ]
+        target = self._folder / "best" / f"{scores[-1]}.npz" if scores else None
+        if target and not _is_whole_model(target) and _is_whole_model(self._live_best):
+            with atomic(target) as scratch:
+                link_or_copy(self._live_best, scratch)
+            for worse in self._best_first()[1:]:
+                worse.unlink()
+
+    def _best_first(self) -> list[Path]:
+        whole = filter(_is_whole_model, self._folder.glob("best/[!.]*.npz"))
+        is_reversed = self._metric not in _LOWER_IS_BETTER
+        return sorted(whole, key=lambda path: float(path.stem), reverse=is_reversed)
+
+    def best(self) -> Path | None:
+        return next(iter(self._best_first()), None)
+
+    def restore(self) -> int | None:
+        """Put the newest whole checkpoint where Marian resumes from, and return its update."""
+        self.secure()
+        for leftover in [self._folder / VALID_LOG, *self._folder.glob(f"{MODEL}*")]:
+            leftover.unlink(missing_ok=True)
+        for saved in self._saved():
+            update = _update_of(saved)
+            if update is not None:
+                _copy_checkpoint(saved, self._folder)
+                self._last_seen = self._times()
+                return update
+            logger.warning("The checkpoint in %s is damaged; going back to an earlier one.", saved)
+            remove(saved)
+        return None

@@ -1,0 +1,70 @@
+"""Giving each job on a machine GPUs of its own. Snakemake counts GPUs, but assigns none."""
+
+import logging
+import os
+import subprocess
+import tempfile
+import time
+from pathlib import Path
+
+from casemt.errors import CasemtError
+from casemt.text.files import try_lock
+
+logger = logging.getLogger(__name__)
+
+
+def _query(*fields: str) -> list[list[str]]:
+    command = ["nvidia-smi", f"--query-gpu={','.join(fields)}", "--format=csv,noheader"]
+    try:
+        output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
+    except (OSError, subprocess.CalledProcessError):
+        return []
+    return [line.split(", ") for line in output.strip().split("\n") if line]
+
+
+def visible_gpus() -> list[str]:
+    """By UUID, because a scheduler may number every job's first device 0."""
+    uuids = dict(map(tuple, _query("index", "uuid")))  # type: ignore[arg-type]
+    allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
+    if allowed is None:
+        return list(uuids.values())
+    names = [uuids.get(name.strip(), name.strip()) for name in allowed.split(",")]
+    return [name for name in names if name.startswith(("GPU-", "MIG-"))]
+
+
+def claim_gpus(count: int) -> None:
+    """Wait for `count` free GPUs, and keep them, and them alone, until this process ends."""
+    if not count:
+        return
+    gpus = visible_gpus()
+    if len(gpus) < count:
+        raise CasemtError(
+            f"This job needs {count} GPU(s), but nvidia-smi and CUDA_VISIBLE_DEVICES show "
+            f"{len(gpus)}. To run on the CPU, leave out the GPU profile."
+        )
+    # Not $TMPDIR, which may differ from job to job.
+    folder = Path("/tmp" if os.access("/tmp", os.W_OK) else tempfile.gettempdir())
+    while True:
+        held: dict[str, int] = {}
+        for gpu in gpus:
+            lock = try_lock(folder / f"casemt-{os.getuid()}-{gpu.replace('/', '-')}.lock")
+            if lock is not None:
+                held[gpu] = lock
+            if len(held) == count:
+                os.environ["CUDA_VISIBLE_DEVICES"] = ",".join(held)
+                logger.debug("Using %s", ", ".join(held))
+                return
+        for lock in held.values():
+            os.close(lock)
+        time.sleep(1)
+
+
+def describe_hardware(gpus: int) -> str:
+    if gpus:
+        names = dict(map(tuple, _query("uuid", "name")))  # type: ignore[arg-type]
+        return str(names.get(visible_gpus()[0], "GPU"))
+    cpuinfo = Path("/proc/cpuinfo")
+    for line in cpuinfo.read_text().split("\n") if cpuinfo.exists() else []:
+        if line.startswith("model name"):
+            return line.partition(":")[2].strip()
+    return os.uname().machine

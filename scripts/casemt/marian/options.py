@@ -1,0 +1,81 @@
+"""Which of a recipe's options go where, and which cannot work."""
+
+import re
+from math import gcd
+from typing import Any
+
+from casemt.errors import CasemtError
+from casemt.marian.process import Machine, Options
+
+SET_BY_CASEMT = {
+    "cpu-threads": "threads in a profile",
+    "devices": "the gpu resource in a profile",
+    "seed": "seeds",
+    "dim-vocabs": "vocab_size",
+    "vocabs": "vocab_size",
+    "train-sets": "train, under pairs",
+    "valid-sets": "dev, under pairs",
+    **dict.fromkeys(["all-caps-every", "english-title-case-every"], "+aug systems"),
+    **dict.fromkeys(
+        ["model", "models", "input", "output", "log", "valid-log", "config", "quiet", "tsv"], ""
+    ),
+    **dict.fromkeys(["keep-best", "overwrite", "n-best", "alignment", "no-reload"], ""),
+}
+"""Options that a config may not set, each with the setting to use instead, if there is one."""
+
+_NO_EFFECT_ON_THE_MODEL = ("disp-freq", "disp-first", "save-freq", "tempdir", "lr-report")
+_GPU_ONLY = ("fp16", "check-nan", "check-gradient-nan")
+_DEFAULT_FREQUENCY = "10000u"
+
+
+def identity(options: Options) -> dict[str, Any]:
+    """The options that decide what a model learns."""
+    ignored = {*_NO_EFFECT_ON_THE_MODEL, "valid-mini-batch", "data-threads"}
+    if not options.get("mini-batch-fit"):  # with it, memory sets the batch size
+        ignored.add("workspace")
+    return {name: value for name, value in options.items() if name not in ignored}
+
+
+def validation_metric(options: Options) -> str:
+    metrics = options.get("valid-metrics", "cross-entropy")
+    return str(metrics[0] if isinstance(metrics, list) else metrics)
+
+
+def save_frequency(options: Options) -> str:
+    """Marian saves before it validates, so a checkpoint on a validation step would forget it."""
+    save, valid = (str(options.get(f"{n}-freq", _DEFAULT_FREQUENCY)) for n in ("save", "valid"))
+    if not (re.fullmatch(r"[1-9]\d*u?", save) and re.fullmatch(r"[1-9]\d*u?", valid)):
+        return save
+    every = int(save.removesuffix("u"))
+    while gcd(every, int(valid.removesuffix("u"))) > 1:
+        every -= 1
+    return f"{every}u"
+
+
+def check_dimensions(options: Options) -> None:
+    if options.get("factors-combine") == "concat":
+        width = int(options.get("dim-emb", 512)) + int(options["factors-dim-emb"])
+        heads = int(options.get("transformer-heads", 8))
+        if width % heads:
+            raise CasemtError(
+                f"transformer-heads ({heads}) must divide dim-emb plus the factors' "
+                f"{options['factors-dim-emb']} dimensions ({width})."
+            )
+
+
+def check_device(options: Options, needs_gpu: bool, machine: Machine) -> None:
+    if machine.gpus:
+        return
+    advice = "Run with --workflow-profile profiles/gpu, or"
+    # With frozen embeddings the missing CPU operation is never reached; enough for a smoke test.
+    if needs_gpu and not (options.get("embedding-fix-src") and options.get("embedding-fix-trg")):
+        raise CasemtError(f"Marian trains this method only on a GPU. {advice} leave it out.")
+    wanted = [name for name in _GPU_ONLY if options.get(name)]
+    if int(options.get("workspace", 0)) < 0:
+        wanted.append("a negative workspace")
+    if options.get("mini-batch-fit"):
+        wanted.append("mini-batch-fit")
+    if wanted:
+        raise CasemtError(
+            f"The recipe is for GPUs: it has {', '.join(wanted)}. {advice} use 'recipe: cpu-small'."
+        )

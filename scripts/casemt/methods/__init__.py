@@ -1,0 +1,1 @@
+"""A method is a tokeniser, a case scheme and a segmenter, fitted together."""

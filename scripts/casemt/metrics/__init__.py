@@ -1,0 +1,1 @@
+"""Scores. They know nothing of methods or models."""

@@ -1,0 +1,149 @@
+"""From filtered shards to what Marian trains on."""
+
+import gzip
+import hashlib
+import shutil
+from collections import Counter
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+
+from casemt.casing.recaser import Recaser
+from casemt.corpus.augment import Augmentation, augment
+from casemt.corpus.shards import Pair, read_pairs
+from casemt.errors import CasemtError
+from casemt.experiment.plan import langs_of
+from casemt.marian.vocabulary import make_vocabulary, pieces_of, rough_counter
+from casemt.methods.method import SIDES, Method, Settings, TextOf
+from casemt.methods.tokenizers import MosesWmt
+from casemt.steps.data import PAIRS, SUMMARY
+from casemt.steps.sets import Set
+from casemt.text.files import atomic_folder, json_digest, read_json, write_json
+from casemt.text.lines import count_tokens, expect_lines, line_writer, read_lines, write_lines
+from casemt.text.progress import batches_with_progress
+
+EXAMPLE = "This IS a SHORT PHRASE ABOUT a PhD."
+
+
+@dataclass(frozen=True)
+class Text:
+    """How one system sees its pair's shards."""
+
+    direction: str
+    is_reversed: bool
+    is_tokenized: bool
+    augmentation: Augmentation | None = None
+
+    def pairs(self, shards: list[Path], limit: int | None, is_augmented: bool) -> Iterator[Pair]:
+        pairs = read_pairs((shard / PAIRS for shard in shards), limit)
+        if self.is_reversed:
+            pairs = ((second, first) for first, second in pairs)
+        if is_augmented and self.augmentation:
+            pairs = augment(pairs, self.augmentation, *langs_of(self.direction))
+        return pairs
+
+    def sides(self, shards: list[Path], limit: int | None, is_augmented: bool) -> TextOf:
+        def side(name: str) -> Iterator[str]:
+            index = SIDES.index(name)
+            return (pair[index] for pair in self.pairs(shards, limit, is_augmented))
+
+        return side
+
+
+def fit(
+    shards: list[Path],
+    text: Text,
+    settings: Settings,
+    case_sample: int | None,
+    subword_sample: int,
+    marian_bin: str | None,
+    out: Path,
+) -> None:
+    method = Method(settings)
+    method.fit_case(text.sides(shards, case_sample, is_augmented=False), text.is_tokenized)
+    sample = text.sides(shards, subword_sample, is_augmented=True)
+    with atomic_folder(out) as folder:
+        if options := method.spec.marian_vocabulary:
+            sides = (method.side(name).encode(sample(name), text.is_tokenized) for name in SIDES)
+            options += f" --model_type={settings.segmenter.removeprefix('spm-')}"
+            path = folder / method.spec.vocabularies[0]
+            make_vocabulary(sides, settings.vocab_size, options, marian_bin, path)
+        else:
+            method.fit_subwords(sample, text.is_tokenized)
+        method.save(folder)
+
+
+def fit_restorer(shards: list[Path], text: Text, case_sample: int | None, out: Path) -> None:
+    src = langs_of(text.direction)[0]
+    lines = text.sides(shards, case_sample, is_augmented=False)("src")
+    if text.is_tokenized:  # it will be given raw text
+        lines = map(MosesWmt(src).detokenize, lines)
+    with atomic_folder(out) as folder:
+        Recaser.fit(src, lines).save(folder)
+
+
+def encode(shard: Path, method: Path, text: Text, out: Path) -> None:
+    fitted = Method.load(method)
+    is_plain = bool(fitted.spec.marian_vocabulary)
+    count = rough_counter(method / fitted.spec.vocabularies[0]) if is_plain else count_tokens
+    lengths: Counter[int] = Counter()
+    pairs = text.pairs([shard], None, is_augmented=True)
+    with atomic_folder(out) as folder:
+        with line_writer(folder / "src.gz") as src, line_writer(folder / "tgt.gz") as tgt:
+            for batch in batches_with_progress(pairs, f"{out}: encoded"):
+                sides = [
+                    list(fitted.side(name).encode(lines, text.is_tokenized))
+                    for name, lines in zip(SIDES, zip(*batch, strict=True), strict=True)
+                ]
+                src.write(sides[0])
+                tgt.write(sides[1])
+                lengths.update(map(max, map(count, sides[0]), map(count, sides[1])))
+        for name, writer in zip(SIDES, (src, tgt), strict=True):
+            expect_lines(f"{out} ({name})", writer.count, read_json(shard / SUMMARY)["kept"])
+        write_json(folder / SUMMARY, lengths)
+
+
+def _digest_of_text(path: Path, lines: int) -> str:
+    """Reading it back proves the file whole, and the digest ignores how it was compressed."""
+    digest, found = hashlib.sha256(), 0
+    with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as stream:
+        while block := stream.read(1 << 20):
+            digest.update(block)
+            found += block.count(b"\n")
+    expect_lines(path, found, lines)
+    return digest.hexdigest()
+
+
+def _example(method: Method) -> dict[str, str]:
+    name = SIDES[method.settings.tgt == "en"]
+    forms = {"case_scheme": method.side(name, subwords=False), "pieces": method.side(name)}
+    return {form: next(side.encode([EXAMPLE])) for form, side in forms.items()}
+
+
+def assemble(encoded: list[Path], method: Path, dev: Path, out: Path) -> None:
+    """One file per side, the encoded dev set, and a fingerprint of all that training will read."""
+    fitted, dev_set = Method.load(method), Set(dev)
+    lengths: Counter[str] = sum((Counter(read_json(s / SUMMARY)) for s in encoded), Counter())
+    dev_pairs = [p for p in zip(dev_set.source(), dev_set.references()[0], strict=True) if all(p)]
+    if not dev_pairs:
+        raise CasemtError(f"{dev} has no line with both a source and a translation.")
+    vocabularies = [method / name for name in fitted.spec.vocabularies]
+    digests = [pieces_of(p) if p.suffix == ".spm" else list(read_lines(p)) for p in vocabularies]
+    with atomic_folder(out) as folder:
+        for name, dev_lines in zip(SIDES, zip(*dev_pairs, strict=True), strict=True):
+            train, dev_file = folder / f"train.{name}.gz", folder / f"dev.{name}"
+            with train.open("wb") as joined:
+                for shard in encoded:
+                    with (shard / f"{name}.gz").open("rb") as part:
+                        shutil.copyfileobj(part, joined)
+            write_lines(dev_file, fitted.side(name).encode(dev_lines, dev_set.is_tokenized))
+            digests.append(
+                [_digest_of_text(train, lengths.total()), _digest_of_text(dev_file, len(dev_pairs))]
+            )
+        summary = {
+            "digest": json_digest(digests),
+            "sizes": {path.name: path.stat().st_size for path in sorted(folder.iterdir())},
+            "lengths": lengths,
+            "example": None if fitted.spec.marian_vocabulary else _example(fitted),
+        }
+        write_json(folder / SUMMARY, summary)

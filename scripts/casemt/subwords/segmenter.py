@@ -1,0 +1,67 @@
+"""What every segmenter offers."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+from casemt.text.memo import MAX_CHARACTERS, MAX_ENTRIES
+
+BREAK = "\x01"
+"""Inside a word, a place that no piece reaches across. It leaves no trace in the pieces."""
+SPECIALS = ("</s>", "<unk>")
+
+
+@dataclass(frozen=True)
+class Demands:
+    """What a case scheme needs from its segmenter; `Scheme` explains the fields."""
+
+    tags: tuple[str, ...] = ()
+    markers: str = ""
+    space_as_suffix: bool = False
+
+
+class Segmenter(ABC):
+    def __init__(self, demands: Demands) -> None:
+        self.demands = demands
+
+    @abstractmethod
+    def fit(self, lines: Iterable[str], size: int) -> None: ...
+
+    @abstractmethod
+    def save(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def load(self, folder: Path) -> None: ...
+
+    @abstractmethod
+    def vocabulary(self) -> list[str]:
+        """Every piece, without the SPECIALS."""
+
+    @abstractmethod
+    def split(self, lines: Sequence[str]) -> list[str]:
+        """For each clean line, its pieces with spaces between them."""
+
+    @abstractmethod
+    def surfaces(self, pieces: Sequence[str]) -> list[str]:
+        """For each piece, the text it stands for, spaces included. Accepts any pieces."""
+
+
+class WordCache:
+    """Converts lines word by word through a bounded cache, and a batch's misses in one call."""
+
+    def __init__(self, split: Callable[[Sequence[str]], list[str]]) -> None:
+        self._split = split
+        self._pieces = {"": ""}
+        self._characters = 0
+
+    def convert(self, lines: Iterable[str]) -> list[str]:
+        if len(self._pieces) > MAX_ENTRIES or self._characters > MAX_CHARACTERS:
+            self._pieces, self._characters = {"": ""}, 0
+        pieces = self._pieces
+        sentences = [line.split(" ") for line in lines]
+        missing = list(set().union(*sentences).difference(pieces))
+        self._characters += sum(map(len, missing))
+        pieces.update(zip(missing, self._split(missing), strict=True))
+        look_up = pieces.__getitem__
+        return [" ".join(map(look_up, words)) for words in sentences]

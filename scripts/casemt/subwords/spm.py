@@ -1,0 +1,135 @@
+"""SentencePiece, set up so that no character is ever changed or lost."""
+
+import codecs
+import io
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from pathlib import Path
+
+import sentencepiece
+
+from casemt.errors import CasemtError
+from casemt.subwords.segmenter import BREAK, SPECIALS, Demands, Segmenter
+
+SPACE = "▁"
+# Control characters are in no piece, so they come back as byte pieces that are easy to swap.
+_LITERAL_SPACE_SIGN = "\x02"
+_BYTE_PIECES = {f"<0x{value:02X}>": bytes([value]) for value in range(256)}
+_DELIMITER = "\x1f"
+_LONGEST_TRAINING_LINE = 1000  # characters; SentencePiece skips lines over 4,192 bytes
+
+
+class SentencePiece(Segmenter):
+    algorithm = "unigram"
+    _model: bytes
+
+    def _training_text(self, lines: Iterable[str]) -> Iterator[str]:
+        """Text with a delimiter wherever a piece must end."""
+        # Nothing merges after "<", so no piece can spell </s> or <0x41>.
+        ends = [f"[{BREAK}{SPACE}▅]", "(?<=<)"]
+        if self.demands.markers:
+            # Script splitting is off, for the markers' sake. This keeps words and punctuation
+            # apart as it would, so that vocabularies differ in their case handling alone.
+            letter = r"[^\W\d_]"
+            other = r"[^\w \u0300-\u036f\u0900-\u0eff]|[\d_]"
+            ends += [f"(?<={letter})(?={other})", f"(?<={other})(?={letter})"]
+        boundary = re.compile("|".join(ends))
+        for line in lines:
+            for start in range(0, len(line), _LONGEST_TRAINING_LINE):
+                yield boundary.sub(_DELIMITER, line[start : start + _LONGEST_TRAINING_LINE])
+
+    def fit(self, lines: Iterable[str], size: int) -> None:
+        model = io.BytesIO()
+        failure: list[Exception] = []
+
+        def text() -> Iterator[str]:
+            try:
+                yield from self._training_text(lines)
+            except Exception as error:  # SentencePiece would replace it with one of its own
+                failure.append(error)
+
+        try:
+            sentencepiece.SentencePieceTrainer.train(
+                sentence_iterator=text(),
+                model_writer=model,
+                model_type=self.algorithm,
+                vocab_size=size,
+                hard_vocab_limit=False,
+                byte_fallback=True,
+                normalization_rule_name="identity",
+                pretokenization_delimiter=_DELIMITER,
+                user_defined_symbols=[
+                    form for tag in self.demands.tags for form in (SPACE + tag, tag)
+                ],
+                required_chars=self.demands.markers,
+                split_by_unicode_script=not self.demands.markers,
+                treat_whitespace_as_suffix=self.demands.space_as_suffix,
+                max_sentence_length=8 * _LONGEST_TRAINING_LINE,
+                eos_id=0,
+                unk_id=1,
+                bos_id=-1,
+                num_threads=1,  # the result must not depend on the machine
+                minloglevel=2,
+            )
+        except (RuntimeError, ValueError) as error:
+            failure.append(_explain(error, size))
+        if failure:
+            raise failure[0]
+        self._use(model.getvalue())
+
+    def _use(self, model: bytes) -> None:
+        self._model = model
+        self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
+        self._pieces: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
+
+    def save(self, folder: Path) -> None:
+        (folder / "subwords.spm").write_bytes(self._model)
+
+    def load(self, folder: Path) -> None:
+        path = folder / "subwords.spm"
+        try:
+            self._use(path.read_bytes())
+        except (RuntimeError, ValueError) as error:
+            raise CasemtError(f"{path} is not a SentencePiece model.") from error
+
+    def vocabulary(self) -> list[str]:
+        return self._pieces[len(SPECIALS) :]
+
+    def split(self, lines: Sequence[str]) -> list[str]:
+        if not lines:
+            return []
+        text = "\n".join(lines)
+        if SPACE in text:
+            lines = text.replace(SPACE, _LITERAL_SPACE_SIGN).split("\n")
+        pieces = self._pieces
+        encoded = self._processor.encode(lines, num_threads=1)
+        split = [" ".join([pieces[number] for number in ids]) for ids in encoded]
+        if BREAK in text:
+            split = [line.replace(" <0x01>", "") for line in split]
+        if SPACE in text:
+            split = [line.replace("<0x02>", "<0xE2> <0x96> <0x81>") for line in split]
+        return split
+
+    def surfaces(self, pieces: Sequence[str]) -> list[str]:
+        """A character spelled in bytes belongs to its last piece. Broken bytes are dropped."""
+        decoder = codecs.getincrementaldecoder("utf-8")("ignore")
+        surfaces = []
+        for piece in pieces:
+            if piece in _BYTE_PIECES:
+                surfaces.append(decoder.decode(_BYTE_PIECES[piece]))
+            else:
+                surfaces.append("" if piece in SPECIALS else piece.replace(SPACE, " "))
+        return surfaces
+
+
+class SentencePieceBpe(SentencePiece):
+    algorithm = "bpe"
+
+
+def _explain(error: Exception, size: int) -> CasemtError:
+    if needed := re.search(r"smaller than required_chars\. \d+ vs (\d+)", str(error)):
+        return CasemtError(
+            f"A vocabulary of {size} pieces is too small: the text's characters and the 256 bytes "
+            f"alone take {needed[1]}. Raise the vocabulary size."
+        )
+    return CasemtError(f"SentencePiece could not learn from this text. Is it empty? ({error})")

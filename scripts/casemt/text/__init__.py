@@ -1,0 +1,1 @@
+"""Lines, files and letter case: what every other folder builds on."""

@@ -1,0 +1,134 @@
+"""Files that appear whole or not at all, and JSON that says which format it is in."""
+
+import fcntl
+import glob
+import hashlib
+import json
+import os
+import shutil
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from casemt.errors import CasemtError
+
+FORMAT_VERSION = 1
+
+
+def remove(path: Path) -> None:
+    if path.is_dir() and not path.is_symlink():
+        shutil.rmtree(path)
+    else:
+        path.unlink(missing_ok=True)
+
+
+def _flush(path: Path) -> None:
+    for file in path.rglob("*") if path.is_dir() else [path]:
+        if file.is_file():
+            with file.open("rb") as stream:
+                os.fsync(stream.fileno())
+
+
+@contextmanager
+def atomic(path: Path) -> Iterator[Path]:
+    """Yield a scratch path, which takes the place of `path` if the block succeeds."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    for left_by_killed_run in path.parent.glob(f".{glob.escape(path.name)}.*.part"):
+        remove(left_by_killed_run)
+    scratch = path.with_name(f".{path.name}.{os.getpid()}.part")
+    try:
+        yield scratch
+        _flush(scratch)
+        if scratch.is_dir():
+            remove(path)
+        scratch.replace(path)
+    finally:
+        remove(scratch)
+
+
+@contextmanager
+def atomic_folder(path: Path) -> Iterator[Path]:
+    with atomic(path) as scratch:
+        scratch.mkdir()
+        yield scratch
+
+
+def write_text(path: Path, text: str) -> None:
+    with atomic(path) as scratch:
+        scratch.write_bytes(text.encode())
+
+
+def write_json(path: Path, content: Any) -> None:
+    write_text(path, json.dumps(content, ensure_ascii=False, indent=1) + "\n")
+
+
+def read_json(path: Path) -> Any:
+    try:
+        return json.loads(path.read_bytes())
+    except ValueError as error:
+        raise CasemtError(f"{path} is damaged: {error}") from error
+
+
+def write_manifest(path: Path, content: dict[str, Any]) -> None:
+    """Write the file that describes something users keep, with its format version."""
+    write_json(path, {"format": FORMAT_VERSION, **content})
+
+
+def read_manifest(path: Path, what: str) -> dict[str, Any]:
+    if not path.is_file():
+        raise CasemtError(f"{path.parent} is not {what}: it has no {path.name}.")
+    content = read_json(path)
+    version = content.pop("format", None) if isinstance(content, dict) else None
+    if not isinstance(version, int):
+        raise CasemtError(f"{path} is damaged: it has no format version.")
+    if version > FORMAT_VERSION:
+        raise CasemtError(
+            f"{path} is in format {version}, and this casemt reads up to format "
+            f"{FORMAT_VERSION}. Upgrade casemt to open it."
+        )
+    return dict(content)
+
+
+def link_or_copy(source: Path, target: Path) -> None:
+    """Duplicate a file that is never changed in place, without using space where possible."""
+    try:
+        os.link(source, target)
+    except OSError:
+        shutil.copyfile(source, target)
+
+
+def file_digest(path: Path, algorithm: str = "sha256") -> str:
+    with path.open("rb") as stream:
+        digest = hashlib.file_digest(stream, lambda: hashlib.new(algorithm, usedforsecurity=False))
+    return digest.hexdigest()
+
+
+def json_digest(content: Any) -> str:
+    return hashlib.sha256(json.dumps(content, sort_keys=True).encode()).hexdigest()
+
+
+def try_lock(path: Path) -> int | None:
+    """A descriptor that holds the lock until it closes or the process dies; None if taken."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    descriptor = os.open(path, os.O_RDWR | os.O_CREAT, 0o666)
+    try:
+        fcntl.flock(descriptor, fcntl.LOCK_EX | fcntl.LOCK_NB)
+    except BlockingIOError:
+        os.close(descriptor)
+        return None
+    return descriptor
+
+
+@contextmanager
+def locked(path: Path, on_wait: Callable[[], None]) -> Iterator[None]:
+    """Hold a lock, waiting for it if another process has it."""
+    descriptor = try_lock(path)
+    if descriptor is None:
+        on_wait()
+        descriptor = os.open(path, os.O_RDWR)
+        fcntl.flock(descriptor, fcntl.LOCK_EX)
+    try:
+        yield
+    finally:
+        os.close(descriptor)

@@ -1,0 +1,105 @@
+"""Streams of UTF-8 lines. A line ends at a line feed and nowhere else."""
+
+import gzip
+import re
+from collections.abc import Iterable, Iterator
+from contextlib import ExitStack, contextmanager
+from itertools import islice, zip_longest
+from pathlib import Path
+from typing import IO, TypeVar, cast
+
+from casemt.errors import CasemtError
+from casemt.text.files import atomic
+
+T = TypeVar("T")
+
+BATCH_LINES = 2000
+_ASCII_CONTROL = re.compile("[\x00-\x1f\x7f]")
+
+
+def tidy(line: str) -> str:
+    """The line with no ASCII control character and no leading, trailing or doubled space."""
+    if not line.isprintable():
+        line = _ASCII_CONTROL.sub(" ", line)
+    if "  " in line:
+        return " ".join(filter(None, line.split(" ")))
+    return line.strip(" ")
+
+
+def count_tokens(line: str) -> int:
+    return line.count(" ") + 1 if line else 0
+
+
+def batched(items: Iterable[T], size: int = BATCH_LINES) -> Iterator[list[T]]:
+    iterator = iter(items)
+    while batch := list(islice(iterator, size)):
+        yield batch
+
+
+def decode_lines(stream: Iterable[bytes], name: str) -> Iterator[str]:
+    for number, line in enumerate(stream, 1):
+        try:
+            yield line.decode().removesuffix("\n")
+        except UnicodeDecodeError as error:
+            raise CasemtError(f"{name}, line {number}: not valid UTF-8.") from error
+
+
+def read_lines(path: Path) -> Iterator[str]:
+    """Lines of a file that casemt wrote. Users' files go through `corpus.reading`."""
+    opener = gzip.open if path.suffix == ".gz" else open
+    with opener(path, "rt", encoding="utf-8", newline="\n") as stream:
+        for line in stream:
+            yield line.removesuffix("\n")
+
+
+class LineWriter:
+    def __init__(self, stream: IO[bytes]) -> None:
+        self._stream = stream
+        self.count = 0
+
+    def write(self, lines: Iterable[str]) -> None:
+        for batch in batched(lines):
+            data = ("\n".join(batch) + "\n").encode()
+            if data.count(b"\n") != len(batch):
+                raise ValueError("A line contains a line feed, which would shift later lines.")
+            self._stream.write(data)
+            self.count += len(batch)
+
+
+@contextmanager
+def line_writer(path: Path) -> Iterator[LineWriter]:
+    """Write atomically, compressed if the name ends in `.gz`."""
+    with atomic(path) as scratch, ExitStack() as stack:
+        stream: IO[bytes] = stack.enter_context(scratch.open("wb"))
+        if path.suffix == ".gz":
+            # No name or time in the header, so that equal text gives equal files.
+            compressed = gzip.GzipFile("", "wb", compresslevel=1, fileobj=stream, mtime=0)
+            stream = cast(IO[bytes], stack.enter_context(compressed))
+        yield LineWriter(stream)
+
+
+def write_lines(path: Path, lines: Iterable[str]) -> int:
+    with line_writer(path) as writer:
+        writer.write(lines)
+    return writer.count
+
+
+def aligned(*sides: tuple[object, Iterable[T]]) -> Iterator[tuple[T, ...]]:
+    """Zip named streams, and stop with every name and count if their lengths differ."""
+    end = object()
+    rows = zip_longest(*(items for _, items in sides), fillvalue=end)
+    for complete, row in enumerate(rows):
+        if end in row:
+            counts = [complete + (item is not end) for item in row]
+            for later in rows:
+                counts = [n + (item is not end) for n, item in zip(counts, later, strict=True)]
+            found = ", ".join(
+                f"{name} has {count} lines" for (name, _), count in zip(sides, counts, strict=True)
+            )
+            raise CasemtError(f"Line counts differ: {found}.")
+        yield cast(tuple[T, ...], row)
+
+
+def expect_lines(what: object, found: int, expected: int) -> None:
+    if found != expected:
+        raise CasemtError(f"{what} has {found} lines where {expected} were expected.")
