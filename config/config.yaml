@@ -5,7 +5,7 @@ pairs:
   en-de:
     directions: [en-de]
     train:
-      - {synthetic: train, size: 12000}
+      - {synthetic: train, size: 14000}
     dev: {synthetic: dev, size: 100}
     test:
       synthetic: {synthetic: test, size: 150}
@@ -24,6 +24,13 @@ systems:
 vocab_size: 900
 # The corpus is small, so it needs more than the papers' one line in 33 to teach each variant.
 augment: {upper: 10, lower: 20, title: 20}
-marian: {dim-emb: 64, transformer-dim-ffn: 128, learn-rate: 0.008, lr-warmup: 100, after: 2e, mini-batch-words: 300, valid-freq: 150u}
+marian:
+  dim-emb: 64
+  transformer-dim-ffn: 128
+  learn-rate: 0.008
+  lr-warmup: 100
+  mini-batch-words: 300
+  after: 1e
+  valid-freq: 100u
 timing: {lines: 50, repeats: 2}
 shards: 1

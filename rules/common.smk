@@ -61,7 +61,7 @@ def print_news():
     """The main table of whatever this run has just made."""
     for name in ("screen/summary.txt", "tables/summary.txt"):
         path = PLAN.root / name
-        if path.exists() and path.stat().st_mtime >= workflow.start_time:
+        if path.exists() and path.stat().st_mtime >= workflow.start_time.timestamp():
             print("\n" + path.read_text(), flush=True)
 
 

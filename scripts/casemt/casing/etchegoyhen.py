@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from casemt.casing.scan import CAPITAL, VISIBLE, Scan, lines_of
+from casemt.casing.scan import VISIBLE, Scan, cut, lines_of
 from casemt.casing.scheme import BatchScheme
 from casemt.text.escaping import Escaper
 from casemt.text.memo import Memo
@@ -35,13 +35,13 @@ class Etchegoyhen(BatchScheme):
     def encode_batch(self, lines: Sequence[str]) -> list[str]:
         scan = Scan(_ESCAPER.escape_all(lines), self.letters)
         starts, ends = scan.runs(VISIBLE)
-        is_cased = scan.holding(starts, ends, CAPITAL)
-        parts = scan.cut(starts[is_cased], ends[is_cased])
+        is_cased = scan.have_capitals(starts, ends)
+        parts = cut(scan.text, starts[is_cased], ends[is_cased])
         parts[1::2] = map(self._words.__getitem__, parts[1::2])
         return lines_of(parts)
 
     def decode(self, line: str) -> str:
-        recase = {"": str, TITLE: self.letters.title, UPPER: self.letters.upper}
+        recase = {TITLE: self.letters.title, UPPER: self.letters.upper}
         text: list[str] = []
         tag = gap = ""
         for token in _TAG_OR_WORD.findall(line):
@@ -50,6 +50,6 @@ class Etchegoyhen(BatchScheme):
             elif token in recase:
                 tag = token
             else:
-                text += [gap, recase[tag](token)]
+                text += [gap, recase[tag](token) if tag else token]
                 tag, gap = "", " "
         return _ESCAPER.unescape("".join(text))

@@ -9,7 +9,7 @@ import numpy as np
 
 from casemt.casing import scan as kinds
 from casemt.casing.letters import WORD
-from casemt.casing.scan import Scan, WordFilter, lines_of
+from casemt.casing.scan import Scan, WordFilter, cut, lines_of
 from casemt.casing.scheme import BatchScheme
 from casemt.casing.spellings import WORDS, commonest_spellings, count_bounded, is_all_caps
 from casemt.text.escaping import Escaper
@@ -74,10 +74,10 @@ class Inca(BatchScheme):
         is_first = scan.first_from(starts, scan.line_starts)
         chosen = np.flatnonzero(
             is_first
-            | scan.holding(starts, ends, kinds.CAPITAL)
-            | self._listed.matches(scan, starts, ends)
+            | scan.have_capitals(starts, ends)
+            | self._listed.matches(scan.codes, starts, ends)
         )
-        parts = scan.cut(starts[chosen], ends[chosen])
+        parts = cut(scan.text, starts[chosen], ends[chosen])
         places = zip(is_first[chosen].tolist(), parts[1::2], strict=True)
         parts[1::2] = [self._memos[first][word] for first, word in places]
         encoded = lines_of(parts)

@@ -42,6 +42,8 @@ class Letters:
         self._table = str.maketrans(small_of)
         self.capitals = "".join(small_of)
         self.smalls = "".join(char for char in lowered if self.upper(char) != char)
+        self.odd = "\u0307" + "".join(filter(self._is_odd, lowered))
+        """Characters on which capitalising a word is more than raising its first letter."""
         self.has_capital = re.compile(f"[{character_class(self.capitals)}]").search
         self.has_small = re.compile(f"[{character_class(self.smalls)}]").search
         self._final_sigma = re.compile(r"(?<=[^\W\d_])Σ(?![^\W\d_])")
@@ -50,6 +52,11 @@ class Letters:
         self._joins_ij = self.case.capitalize("ij") == "IJ"
         self.chunks: Callable[[str], list[str]] = self._chunk_pattern().findall
         """Splits a word into stretches that are each lower case, Title or UPPER."""
+
+    def _is_odd(self, char: str) -> bool:
+        if ord(char) not in self._table:
+            return char != char.lower()
+        return self.case.capitalize(self._table[ord(char)] + "j") != char + "j"  # j for Dutch
 
     def _chunk_pattern(self) -> re.Pattern[str]:
         capitals, smalls = character_class(self.capitals), character_class(self.smalls)

@@ -6,20 +6,34 @@ from unicodedata import category
 
 import numpy as np
 
-from casemt.casing.scan import CAPITAL, LINE_END, SEPARATOR, Flags, Positions, Scan, lines_of
+from casemt.casing.scan import (
+    CAPITAL,
+    LINE_END,
+    SEPARATOR,
+    Flags,
+    Positions,
+    Scan,
+    lines_of,
+    text_of,
+)
 from casemt.casing.scheme import BatchScheme
 
+_FEW = 16
 _MARKED = re.compile("A[^TUAL]*|U[^TUAL ]*|T[^TUAL]?|L")
 
 
 def _past_separators(scan: Scan, positions: Positions) -> Positions:
     """For each position, the first one from there on that holds no separator."""
-    past = positions + scan.at(positions, SEPARATOR)
-    going_on = scan.at(past, SEPARATOR) & (past > positions)
-    if going_on.any():
-        is_separator = (scan.kinds & SEPARATOR) != 0
-        ends = np.flatnonzero(is_separator[:-2] & is_separator[1:-1] & ~is_separator[2:]) + 2
-        past[going_on] = ends[np.searchsorted(ends, past[going_on])]
+    past = positions.copy()
+    moving = np.flatnonzero(scan.at(past, SEPARATOR))
+    while len(moving) > _FEW:
+        past[moving] += 1
+        moving = moving[scan.at(past[moving], SEPARATOR)]
+    for index in moving.tolist():  # in step, one long run would take a round for each character
+        step = 16
+        while (ahead := scan.kinds[past[index] :][:step] & SEPARATOR).all():
+            past[index], step = past[index] + step, 2 * step
+        past[index] += ahead.argmin()
     return past
 
 
@@ -36,7 +50,8 @@ class Marker(BatchScheme):
 
     def encode_batch(self, lines: Sequence[str]) -> list[str]:
         scan = Scan(lines, self.letters)
-        starts, ends = scan.runs(CAPITAL)
+        starts = scan.capitals[~scan.at(scan.capitals - 1, CAPITAL)]
+        ends = scan.capitals[~scan.at(scan.capitals + 1, CAPITAL)] + 1
         is_closed = scan.at(ends, SEPARATOR | LINE_END)
         after = _past_separators(scan, ends)
         capital_follows = scan.at(after, CAPITAL)
@@ -55,7 +70,7 @@ class Marker(BatchScheme):
         }
         markers = np.repeat(list(map(ord, places)), list(map(len, places.values())))
         encoded = np.insert(scan.folded(), np.concatenate(list(places.values())), markers)
-        return lines_of([encoded.tobytes().decode("utf-32-le")])
+        return lines_of([text_of(encoded)])
 
     def _raise(self, match: re.Match[str]) -> str:
         text = match[0][1:]

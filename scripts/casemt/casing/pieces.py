@@ -54,7 +54,7 @@ class Notation(ABC):
 
 
 class InlineTags(Notation):
-    """`<T>` or `<U>` after each cased piece. No piece can look like them: pieces have no capitals."""
+    """`<T>` or `<U>` after each cased piece. Pieces have no capitals, so none is a tag."""
 
     extra_tokens = ("<T>", "<U>")
     _SUFFIXES = ("", " <T>", " <U>")
@@ -73,7 +73,7 @@ class InlineTags(Notation):
 
 
 class Factors(Notation):
-    """`piece|c0`, `|c1` or `|c2`, with the characters that Marian's factor syntax claims escaped."""
+    """`piece|c0`, `|c1` or `|c2`, with the characters of Marian's factor syntax escaped."""
 
     _ESCAPER = Escaper("|\\#_")
     _NAMES = ("c0", "c1", "c2")

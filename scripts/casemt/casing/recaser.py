@@ -79,7 +79,9 @@ class Recaser:
             spellings[self._case.upper(word)].append(word)
         return dict(spellings)
 
-    def _candidates(self, token: str, damage: Callable[[str], str], starts: bool) -> list[Candidate]:
+    def _candidates(
+        self, token: str, damage: Callable[[str], str], starts: bool
+    ) -> list[Candidate]:
         seen = self._spellings.get(self._case.upper(token), ())
         fitting = [word for word in seen if token in (word, damage(word))][:_MAX_CANDIDATES]
         weights = {word: self._counts[word] for word in fitting}

@@ -12,7 +12,18 @@ from pathlib import Path
 
 import numpy as np
 
-from casemt.casing.scan import CAPITAL, SMALL, WORD, Flags, Positions, Scan, WordFilter, lines_of
+from casemt.casing.scan import (
+    CAPITAL,
+    SMALL,
+    WORD,
+    Flags,
+    Positions,
+    Scan,
+    WordFilter,
+    cut,
+    lines_of,
+    text_of,
+)
 from casemt.casing.scheme import BatchScheme
 from casemt.casing.spellings import WORDS, Endings, commonest_spellings, count_bounded, is_all_caps
 from casemt.text.files import read_json, write_json
@@ -83,7 +94,7 @@ class Relative(BatchScheme):
         scan = Scan(lines, self.letters)
         starts, ends = scan.runs(WORD)
         inside = ~_sentence_starts(scan, starts)
-        return scan.cut(starts[inside], ends[inside])[1::2]
+        return cut(scan.text, starts[inside], ends[inside])[1::2]
 
     def save(self, folder: Path) -> None:
         self._endings.save(folder)
@@ -110,7 +121,7 @@ class Relative(BatchScheme):
             return folded
         if word == folded:
             return word + LOWER
-        if word == self.letters.title(folded):
+        if word[1:] == folded[1:] and word == self.letters.title(folded):  # no need for chunks
             return folded + TITLE
         return "".join(map(self._mark, self.letters.chunks(word))).removesuffix(LOWER)
 
@@ -131,18 +142,31 @@ class Relative(BatchScheme):
         words = (folded for folded, word in self._spellings.items() if word != folded)
         return WordFilter(words, self._endings.capitalised())
 
+    def _mark_words(
+        self, scan: Scan, starts: Positions, ends: Positions, has_capital: Flags
+    ) -> str:
+        is_start = _sentence_starts(scan, starts)
+        folded = scan.folded()
+        is_listed = self._expected_with_capital.matches(folded, starts, ends)
+        # Most names are in no list, and need no look-up: lower them, and mark those inside.
+        is_simple = scan.are_plainly_capitalised(starts, ends) & ~is_listed
+        simple, marked = starts[is_simple], ends[is_simple & ~is_start]
+        codes = scan.codes.copy()
+        codes[simple] = folded[simple]
+        text = text_of(np.insert(codes, marked, ord(TITLE)))
+
+        rest = np.flatnonzero((is_listed | is_start | has_capital) & ~is_simple)
+        shift = np.searchsorted(marked, starts[rest])
+        parts = cut(text, starts[rest] + shift, ends[rest] + shift)
+        memos, places = self._memos, is_start[rest].tolist()
+        parts[1::2] = [memos[place][word] for place, word in zip(places, parts[1::2], strict=True)]
+        return "".join(parts)
+
     def encode_batch(self, lines: Sequence[str]) -> list[str]:
         scan = Scan(lines, self.letters)
         starts, ends = scan.runs(WORD)
-        is_start = _sentence_starts(scan, starts)
-        has_capital = scan.holding(starts, ends, CAPITAL)
-        chosen = np.flatnonzero(
-            is_start | has_capital | self._expected_with_capital.matches(scan, starts, ends)
-        )
-        parts = scan.cut(starts[chosen], ends[chosen])
-        places = zip(is_start[chosen].tolist(), parts[1::2], strict=True)
-        parts[1::2] = [self._memos[place][word] for place, word in places]
-        encoded = lines_of(parts)
+        has_capital = scan.have_capitals(starts, ends)
+        encoded = lines_of([self._mark_words(scan, starts, ends, has_capital)])
 
         # A long lower-case word after a space rules a headline out.
         is_plain = ~has_capital & (ends - starts > _LONGEST_MINOR_WORD)

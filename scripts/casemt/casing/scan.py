@@ -4,8 +4,9 @@ Most words need nothing from a case scheme. Finding the few that do with numpy, 
 those to Python, is what makes the encoders several times faster than a loop over words.
 """
 
-from collections.abc import Iterable, Sequence
-from functools import cache
+from collections.abc import Callable, Iterable, Sequence
+from functools import cache, cached_property, partial
+from itertools import pairwise
 from unicodedata import category
 
 import numpy as np
@@ -13,14 +14,16 @@ from numpy.typing import NDArray
 
 from casemt.casing.letters import LAST_CASED_OR_PUNCTUATION, Letters
 
+Codes = NDArray[np.uint32]
 Positions = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
-CAPITAL, SMALL, WORD, SEPARATOR, VISIBLE, LINE_END = (1 << bit for bit in range(6))
+CAPITAL, SMALL, WORD, SEPARATOR, VISIBLE, LINE_END, ODD = (1 << bit for bit in range(7))
 _CODE_POINTS = 0x110000
+_HASH_BITS = 21
 
 
-def _codes(text: str) -> NDArray[np.uint32]:
+def _codes(text: str) -> Codes:
     return np.frombuffer(text.encode("utf-32-le"), np.uint32)
 
 
@@ -31,6 +34,7 @@ def _kinds_of(letters: Letters) -> NDArray[np.uint8]:
     kinds[0x300:0x370] |= WORD  # as `letters.WORD` has it
     kinds[_codes(letters.capitals)] |= CAPITAL
     kinds[_codes(letters.smalls)] |= SMALL
+    kinds[_codes(letters.odd)] |= ODD
     others = np.flatnonzero(kinds[: LAST_CASED_OR_PUNCTUATION + 1] == VISIBLE).tolist()
     kinds[[code for code in others if category(chr(code))[0] == "P"]] |= SEPARATOR
     kinds[ord(" ")], kinds[ord("\n")] = SEPARATOR, LINE_END
@@ -38,7 +42,7 @@ def _kinds_of(letters: Letters) -> NDArray[np.uint8]:
 
 
 @cache
-def _small_of(letters: Letters) -> NDArray[np.uint32]:
+def _small_of(letters: Letters) -> Codes:
     table = np.zeros(LAST_CASED_OR_PUNCTUATION + 1, np.uint32)
     table[_codes(letters.capitals)] = _codes("".join(map(letters.fold, letters.capitals)))
     return table
@@ -54,38 +58,50 @@ class Scan:
         self.line_starts = np.concatenate([[0], self.line_ends[:-1] + 1])
 
     def at(self, positions: Positions, kind: int) -> Flags:
-        return (self.kinds[positions] & kind) != 0
+        return np.not_equal(self.kinds[positions] & kind, 0)
 
     def runs(self, kind: int) -> tuple[Positions, Positions]:
         """Where each maximal run of this kind of character starts, and where it has ended."""
         edges = np.flatnonzero(np.diff((self.kinds & kind) != 0, prepend=False))
         return edges[0::2], edges[1::2]
 
-    def holding(self, starts: Positions, ends: Positions, kind: int) -> Flags:
-        """Which of these runs hold a character of a kind. Quick for rare kinds."""
-        found = np.flatnonzero((self.kinds & kind) != 0)
-        run = np.searchsorted(ends, found, "right")
-        inside = run < len(starts)
-        inside[inside] = starts[run[inside]] <= found[inside]
-        flags = np.zeros(len(starts), bool)
-        flags[run[inside]] = True
-        return flags
+    @cached_property
+    def capitals(self) -> Positions:
+        return np.flatnonzero((self.kinds & CAPITAL) != 0)
 
-    def folded(self) -> NDArray[np.uint32]:
+    def _holding(self, starts: Positions, ends: Positions, positions: Positions) -> Flags:
+        run = np.searchsorted(ends, positions, "right")
+        flags = np.zeros(len(starts) + 1, bool)
+        flags[run[np.append(starts, len(self.text))[run] <= positions]] = True
+        return flags[:-1]
+
+    def have_capitals(self, starts: Positions, ends: Positions) -> Flags:
+        """Which of these runs hold a capital."""
+        return self._holding(starts, ends, self.capitals)
+
+    def are_plainly_capitalised(self, starts: Positions, ends: Positions) -> Flags:
+        """Which of these words start with their only capital, and hold nothing odd."""
+        inner = self.capitals[self.at(self.capitals - 1, WORD)]
+        spoilers = np.concatenate([inner, np.flatnonzero(self.kinds >= ODD)])
+        return self.at(starts, CAPITAL) & ~self._holding(starts, ends, spoilers)
+
+    def folded(self) -> Codes:
         """The characters with every capital lowered, as `Letters.fold` does it."""
-        capitals = np.flatnonzero((self.kinds & CAPITAL) != 0)
-        codes = self.codes.copy()
+        capitals, codes = self.capitals, self.codes.copy()
         codes[capitals] = _small_of(self._letters)[codes[capitals]]
         sigmas = capitals[self.codes[capitals] == ord("Σ")]
         is_final = self.at(sigmas - 1, CAPITAL | SMALL) & ~self.at(sigmas + 1, CAPITAL | SMALL)
         codes[sigmas[is_final]] = ord("ς")
         return codes
 
+    @cached_property
+    def _line_kinds(self) -> NDArray[np.uint8]:
+        return np.asarray(np.bitwise_or.reduceat(self.kinds, self.line_starts))
+
     def lines_without(self, kind: int) -> list[int]:
         """The numbers of the lines that are cased, yet hold no character of this kind."""
-        kinds = np.bitwise_or.reduceat(self.kinds, self.line_starts)
-        is_cased = (kinds & (CAPITAL | SMALL)) != 0
-        return list(np.flatnonzero(is_cased & ((kinds & kind) == 0)).tolist())
+        is_cased = (self._line_kinds & (CAPITAL | SMALL)) != 0
+        return list(np.flatnonzero(is_cased & ((self._line_kinds & kind) == 0)).tolist())
 
     @staticmethod
     def first_from(starts: Positions, positions: Positions) -> Flags:
@@ -94,11 +110,15 @@ class Scan:
         flags[np.searchsorted(starts, positions)] = True
         return flags[:-1]
 
-    def cut(self, starts: Positions, ends: Positions) -> list[str]:
-        """The text in parts; those at odd indices are the given runs."""
-        cuts = [0, *np.column_stack([starts, ends]).ravel().tolist(), len(self.text)]
-        text = self.text
-        return [text[start:end] for start, end in zip(cuts, cuts[1:], strict=False)]
+
+def text_of(codes: Codes) -> str:
+    return str(codes.data, "utf-32-le")
+
+
+def cut(text: str, starts: Positions, ends: Positions) -> list[str]:
+    """The text in parts; those at odd indices are the given runs."""
+    cuts = [0, *np.column_stack([starts, ends]).ravel().tolist(), len(text)]
+    return [text[start:end] for start, end in pairwise(cuts)]
 
 
 def lines_of(parts: Iterable[str]) -> list[str]:
@@ -106,47 +126,58 @@ def lines_of(parts: Iterable[str]) -> list[str]:
 
 
 class WordFilter:
-    """Tells which runs of a scan may be among some words, or end in one of some endings.
+    """Tells which runs of a text may be among some words, or end in one of some endings.
 
     It compares hashes, so it lets a few others through, but it never misses one.
     """
 
-    _BITS = 22
-    _ENDING_LENGTH = 3
-
     def __init__(self, words: Iterable[str], endings: Iterable[str] = ()) -> None:
-        self._words = np.zeros(1 << self._BITS, bool)
-        self._endings = np.zeros(1 << self._BITS, bool)
-        for table, texts, hash_of in (
-            (self._words, words, self._word_hashes),
-            (self._endings, endings, self._ending_hashes),
-        ):
-            codes = _codes("".join(f"{text}\n" for text in texts))
-            ends = np.flatnonzero(codes == ord("\n"))
-            table[hash_of(codes, np.concatenate([[0], ends + 1])[:-1], ends)] = True
-        self._has_endings = bool(self._endings.any())
+        self._words = _table(_word_hashes, words)
+        endings = list(endings)
+        lengths = sorted(set(map(len, endings)))
+        self._endings = {
+            length: _table(
+                partial(_ending_hashes, length), (e for e in endings if len(e) == length)
+            )
+            for length in lengths
+        }
+        # One look at the last few letters rules most words out.
+        self._shortest = min(lengths, default=0)
+        self._last_letters = _table(partial(_ending_hashes, self._shortest), endings)
 
-    def _hash(self, *features: NDArray[np.integer]) -> NDArray[np.uint32]:
-        mixed = np.zeros(len(features[0]), np.uint32)
-        for feature in features:
-            mixed = (mixed ^ feature.astype(np.uint32, copy=False)) * np.uint32(0x9E3779B1)
-        return mixed >> np.uint32(32 - self._BITS)
-
-    def _word_hashes(
-        self, codes: NDArray[np.uint32], starts: Positions, ends: Positions
-    ) -> NDArray[np.uint32]:
-        middles = (starts + ends) >> 1
-        places = (starts, (starts + middles) >> 1, middles, (middles + ends) >> 1, ends - 1)
-        return self._hash(ends - starts, *(codes.take(np.minimum(at, ends - 1)) for at in places))
-
-    def _ending_hashes(
-        self, codes: NDArray[np.uint32], starts: Positions, ends: Positions
-    ) -> NDArray[np.uint32]:
-        backs = range(1, self._ENDING_LENGTH + 1)
-        return self._hash(*(codes.take(np.maximum(ends - back, starts)) for back in backs))
-
-    def matches(self, scan: Scan, starts: Positions, ends: Positions) -> Flags:
-        found = self._words.take(self._word_hashes(scan.codes, starts, ends))
-        if self._has_endings:
-            found |= self._endings.take(self._ending_hashes(scan.codes, starts, ends))
+    def matches(self, codes: Codes, starts: Positions, ends: Positions) -> Flags:
+        found = self._words.take(_word_hashes(codes, starts, ends))
+        if self._endings:
+            hashes = _ending_hashes(self._shortest, codes, starts, ends)
+            left = np.flatnonzero(self._last_letters.take(hashes))
+            for length, table in self._endings.items():
+                found[left] |= table.take(_ending_hashes(length, codes, starts[left], ends[left]))
         return found
+
+
+def _table(
+    hashes_of: Callable[[Codes, Positions, Positions], Codes], texts: Iterable[str]
+) -> Flags:
+    codes = _codes("".join(f"{text}\n" for text in texts))
+    ends = np.flatnonzero(codes == ord("\n"))
+    table = np.zeros(1 << _HASH_BITS, bool)
+    table[hashes_of(codes, np.concatenate([[0], ends + 1])[:-1], ends)] = True
+    return table
+
+
+def _hash(mixed: Codes, codes: Codes, places: Iterable[Positions]) -> Codes:
+    for place in places:
+        mixed ^= codes.take(place, mode="wrap")
+        mixed *= np.uint32(0x9E3779B1)
+    return mixed >> np.uint32(32 - _HASH_BITS)
+
+
+def _word_hashes(codes: Codes, starts: Positions, ends: Positions) -> Codes:
+    last = ends - 1
+    middle = (starts + last) >> 1
+    places = (starts, (starts + middle + 1) >> 1, middle, (middle + last) >> 1, last)
+    return _hash((ends - starts).astype(np.uint32) << np.uint32(21), codes, places)
+
+
+def _ending_hashes(length: int, codes: Codes, _starts: Positions, ends: Positions) -> Codes:
+    return _hash(np.zeros(len(ends), np.uint32), codes, (ends - n for n in range(1, length + 1)))

@@ -23,7 +23,7 @@ def count_bounded(groups: Iterable[Iterable[str]], limit: int = MAX_SPELLINGS) -
 
 
 def by_frequency(counts: Mapping[str, int]) -> list[str]:
-    """Commonest first. Ties go to the spelling with the later capital, whatever the text's order."""
+    """Commonest first. Ties go to small letters, whatever the order of the text."""
     return sorted(counts, key=lambda word: (counts[word], word), reverse=True)
 
 

@@ -30,7 +30,8 @@ def _trigram_keys(ids: list[int]) -> Array:
     first, second, third = stream[:-2], stream[1:-1], stream[2:]
     # Sentences are two boundaries apart; skip the windows that reach from one into the next.
     inside = (second != BOUNDARY) | ((first == BOUNDARY) & (third != BOUNDARY))
-    return ((first << 2 * BITS) | (second << BITS) | third)[inside]
+    keys: Array = ((first << 2 * BITS) | (second << BITS) | third)[inside]
+    return keys
 
 
 class _Order:
@@ -38,8 +39,8 @@ class _Order:
 
     def __init__(self, keys: Array, counts: Array) -> None:
         # A memoryview hands `bisect` plain ints, several times faster than a scalar numpy search.
-        self._keys = memoryview(np.ascontiguousarray(keys))
-        self._cumulative = memoryview(np.concatenate([[0], np.cumsum(counts)]))
+        self._keys = np.ascontiguousarray(keys).data
+        self._cumulative = np.concatenate([[0], np.cumsum(counts)]).data
 
     def probability(self, context: int, word: int, shorter: float) -> float:
         start = bisect_left(self._keys, context << BITS)

@@ -62,7 +62,7 @@ class Truecase(Scheme):
         for number, line in enumerate(self._model, 1):
             if not _MODEL_LINE.fullmatch(line):
                 raise CasemtError(
-                    f"{name}, line {number}: not a Moses truecase entry like 'bank (7/10) Bank (3)'."
+                    f"{name}, line {number}: not a truecase entry like 'bank (7/10) Bank (3)'."
                 )
             words = line.split(" ")[::2]
             self._best[self.case.lower(words[0])] = words[0]

@@ -57,7 +57,7 @@ def _parser() -> argparse.ArgumentParser:
     config(sub)
 
     sub = command("studies.tables", "make tables from scores", "casemt tables results/demo out")
-    sub.add_argument("study", metavar="DIR", help="a folder with a scores.tsv")
+    sub.add_argument("study", metavar="DIR", help="a folder with a scores.tsv, or a paper's preset")
     sub.add_argument("out", metavar="OUT", help="a folder for tables/, plots/ and report.html")
 
     example = "casemt read --langs en de train.en.gz train.de.gz | head"
@@ -103,6 +103,9 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("folder", metavar="DIR")
     sub.add_argument("--threads", type=int, default=1, metavar="N", help="default: 1")
     sub.add_argument("--gpu", action="store_true", help="decode on a GPU")
+    sub.add_argument(
+        "--line-by-line", action="store_true", help="answer each line at once, without batching"
+    )
     sub.add_argument("--marian-bin", metavar="PATH", help="your own 'marian' program")
 
     sub = command("step.step", "run one job of the workflow", "casemt step data.read --help")

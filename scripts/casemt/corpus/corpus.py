@@ -2,6 +2,7 @@
 
 import hashlib
 import heapq
+import logging
 from collections.abc import Iterable, Iterator
 from itertools import chain
 from pathlib import Path
@@ -9,14 +10,16 @@ from pathlib import Path
 from casemt.casing.truecase import detruecase
 from casemt.corpus import mtdata_index, sacrebleu_sets
 from casemt.corpus.download import Downloader
-from casemt.corpus.opening import File
+from casemt.corpus.opening import MEMBER, File
 from casemt.corpus.reading import Fault, Row, clean, parallel_rows, respace
-from casemt.corpus.source import MEMBER, Source, is_url, without_member
+from casemt.corpus.source import Source, is_url, without_member
 from casemt.corpus.synthetic import synthetic_rows
 from casemt.corpus.tmx import tmx_rows
 from casemt.corpus.tsv import tsv_rows
 from casemt.errors import CasemtError
 from casemt.text.case import case_of
+
+logger = logging.getLogger(__name__)
 
 _TOLERATED_FAULTS = 3
 _TOLERATED_SHARE = 0.01
@@ -30,6 +33,11 @@ class Corpus:
         self.source, self.langs, self._downloader = source, langs, downloader
         self.fault_count = 0
         self.first_faults: list[Fault] = []
+
+    @staticmethod
+    def of_files(paths: list[Path], langs: tuple[str, str]) -> "Corpus":
+        """Two line-aligned files, a TMX, or a TSV whose first two columns are the languages."""
+        return _LocalCorpus(paths, langs)
 
     def downloads(self) -> dict[str, str | None]:
         """The URLs it needs, each with the checksum that its catalogue gives."""
@@ -70,6 +78,9 @@ class Corpus:
                 f"{self.fault_count:,} of {count + self.fault_count:,} rows cannot be read. "
                 f"The first: {self.first_faults[0]}."
             )
+        if self.fault_count:
+            first = self.first_faults[0]
+            logger.warning("Dropped %d unreadable row(s). The first: %s.", self.fault_count, first)
 
     def _select(self, rows: Iterator[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
         if self.source.titles:
@@ -79,7 +90,9 @@ class Corpus:
             rows = _sample(rows, self.source.sample, self.source.seed)
         first = next(rows, None)
         if first is None:
-            raise CasemtError(f"{self.source.name} holds no {'titles' if self.source.titles else 'text'}.")
+            raise CasemtError(
+                f"{self.source.name} holds no {'titles' if self.source.titles else 'text'}."
+            )
         return chain([first], rows)
 
     def _file(self, location: str, usual_member: str) -> File:
@@ -127,6 +140,26 @@ class Corpus:
         return chain.from_iterable(
             tsv_rows(file, columns, self.langs, header=False, quoted=False) for file in files
         )
+
+
+class _LocalCorpus(Corpus):
+    """Files named on a command line, where both sides may be in one language."""
+
+    def __init__(self, paths: list[Path], langs: tuple[str, str]) -> None:
+        if len(paths) > 2:
+            raise CasemtError("Name two text files, one TSV file or one TMX file.")
+        self._locations = list(map(str, paths))
+        super().__init__(Source(tmx=self._locations[0]), langs, Downloader(Path()))
+
+    def _rows(self) -> Iterable[Row]:
+        if len(self._locations) == 2:
+            sides = zip(self._locations, self.langs, strict=True)
+            return parallel_rows([File.at(location, f"*.{lang}") for location, lang in sides])
+        file = File.at(self._locations[0], "*.t[ms][xv]")
+        with file.open() as stream:
+            start = stream.read(4096).replace(b"\0", b"")
+        is_tmx = b"<tmx" in start or start.lstrip(b"\xef\xbb\xbf\xff\xfe").startswith(b"<?xml")
+        return tmx_rows(file, self.langs) if is_tmx else tsv_rows(file, [0, 1], self.langs)
 
 
 def _is_title(english: str) -> bool:

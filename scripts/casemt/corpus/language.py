@@ -9,7 +9,13 @@ Identifier = Callable[[str], bool]
 """Whether a text may be in the expected language."""
 
 _MIN_CONFIDENCE = 0.5
-_CLD2_CODES = {"he": ["iw"], "jv": ["jw"], "nb": ["no"], "no": ["no", "nn"], "zh": ["zh", "zh-Hant"]}
+_CLD2_CODES = {
+    "he": ["iw"],
+    "jv": ["jw"],
+    "nb": ["no"],
+    "no": ["no", "nn"],
+    "zh": ["zh", "zh-Hant"],
+}
 
 
 def cld2_identifier(lang: str) -> Identifier:
@@ -17,7 +23,9 @@ def cld2_identifier(lang: str) -> Identifier:
     import pycld2
 
     codes = _CLD2_CODES.get(lang, [lang])
-    if not any(code in codes and name in pycld2.DETECTED_LANGUAGES for name, code in pycld2.LANGUAGES):
+    if not any(
+        code in codes and name in pycld2.DETECTED_LANGUAGES for name, code in pycld2.LANGUAGES
+    ):
         raise CasemtError(
             f"pycld2 does not know the language '{lang}'. Name a fastText model under "
             "filter.language_model, or set filter.language to false."

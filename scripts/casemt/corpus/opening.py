@@ -23,6 +23,9 @@ if sys.version_info >= (3, 14):
 else:
     from backports import zstd
 
+MEMBER = "::"
+"""Separates an archive from the file inside it."""
+
 _COMPRESSION: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
     ".gz": (rb"\x1f\x8b", gzip.open),
     ".xz": (rb"\xfd7zXZ\x00", lzma.open),
@@ -56,8 +59,13 @@ class File:
     usual_member: str = "*"
     """The pattern to try if no member is named and the archive holds several files."""
 
+    @classmethod
+    def at(cls, location: str, usual_member: str = "*") -> "File":
+        path, _, member = location.partition(MEMBER)
+        return cls(Path(path), member, usual_member)
+
     def __str__(self) -> str:
-        return f"{self.path}::{self.member}" if self.member else str(self.path)
+        return f"{self.path}{MEMBER}{self.member}" if self.member else str(self.path)
 
     def _choose(self, names: list[str]) -> str:
         names = [name for name in names if not re.search(r"(^|/)(__MACOSX/|\._)", name)]

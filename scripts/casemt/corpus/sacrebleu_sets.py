@@ -39,7 +39,8 @@ def _unpack(member: str, archives: Sequence[Path], folder: Path) -> None:
     for file in files:
         try:
             with file.open() as stream, (folder / member).open("wb") as target:
-                return shutil.copyfileobj(stream, target)
+                shutil.copyfileobj(stream, target)
+            return
         except CasemtError:
             if file is files[-1]:
                 raise

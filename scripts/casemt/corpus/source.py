@@ -5,11 +5,10 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
+from casemt.corpus.opening import MEMBER
 from casemt.text.files import json_digest
 from casemt.text.settings import Block
 
-MEMBER = "::"
-"""Separates an archive from the file inside it."""
 _KINDS = ("files", "tsv", "tmx", "mtdata", "sacrebleu", "synthetic")
 _OPTION_OF = {
     "columns": "tsv",

@@ -1,6 +1,7 @@
 """What can be wrong with a well-formed config, found before any job runs."""
 
 import importlib.util
+import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
@@ -15,6 +16,7 @@ from casemt.marian.options import SET_BY_CASEMT, check_dimensions
 from casemt.methods.registry import METHODS, look_up
 
 Problems = Iterator[str]
+_ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.\w+)?)$")  # holds both sides
 
 
 def _under(key: str, check: Callable[..., object], *arguments: object) -> Problems:
@@ -28,6 +30,10 @@ def _check_file(location: str) -> None:
     place = without_member(location)
     if is_url(place):
         relative_path(place)
+    elif re.search("[{}]|<[a-z]", place):
+        raise CasemtError(
+            f"Snakemake takes {{...}} and <...> in '{place}' for variables. Rename it."
+        )
     elif not (path := Path(place)).is_file():
         siblings = [str(file) for file in path.parent.glob("*")]
         hint = suggest(place, siblings).partition("Choose")[0]
@@ -47,11 +53,8 @@ def _source_problems(key: str, source: Source, role: str, pair: str, plan: Plan)
             count = len(source.files_of(lang))
             if count == 0 or (count > 1 and lang in single):
                 yield f"{key}.files.{lang}: Give one file. Only references may be several."
-        if len(set(source.locations())) == 1 and "::" not in source.locations()[0]:
-            if not source.locations()[0].endswith((".zip", ".tar", ".tgz")) and (
-                ".tar." not in source.locations()[0]
-            ):
-                yield f"{key}.files: Both languages name the same file."
+        if len(set(source.locations())) == 1 and not _ARCHIVE.search(source.locations()[0]):
+            yield f"{key}.files: Both languages name the same file."
     if source.columns and any(source.columns.count(lang) != 1 for lang in langs):
         yield f"{key}.columns: Name {' and '.join(langs_of(pair))} once each."
     if source.sacrebleu:
@@ -130,7 +133,9 @@ def problems_of(plan: Plan) -> Problems:
             yield f"methods.{method}: Unknown method. {suggest(method, METHODS)}"
     for system in map(System.parse, listed):
         settings = plan.method_settings(next(iter(config.pairs)), system)
-        key = f"methods.{system.method}" if system.method in config.methods else "tokenizer/segmenter"
+        key = (
+            f"methods.{system.method}" if system.method in config.methods else "tokenizer/segmenter"
+        )
         yield from _under(key, look_up, system.method, settings.tokenizer, settings.segmenter)
     for name, pair in config.pairs.items():
         yield from _pair_problems(name, pair, plan)

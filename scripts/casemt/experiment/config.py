@@ -80,7 +80,9 @@ SetName = Annotated[
 StudyName = Annotated[
     str,
     BeforeValidator(_as_text),
-    _matching(r"(?!\.)[^/{}<>\x00-\x1f]+", "it names a folder, so leave out / { } < > and a first dot."),
+    _matching(
+        r"(?!\.)[^/{}<>\x00-\x1f]+", "it names a folder, so leave out / { } < > and a first dot."
+    ),
 ]
 Checksum = Annotated[
     str, _matching("sha256:[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32}", "write sha256:HEX or md5:HEX.")

@@ -1,4 +1,4 @@
-"""What the Snakemake process itself does: load the config, hold the study's lock, pass signals on."""
+"""What Snakemake's own process does: load the config, lock the study, pass signals on."""
 
 import os
 import signal
@@ -12,8 +12,8 @@ from typing import Any, NoReturn
 import psutil
 
 from casemt.errors import CasemtError
-from casemt.experiment.packaged import RUN_PID
 from casemt.experiment.loading import read_yaml
+from casemt.experiment.packaged import RUN_PID
 from casemt.experiment.plan import Plan
 from casemt.experiment.study import plan_study
 from casemt.text.files import try_lock

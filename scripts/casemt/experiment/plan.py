@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote
+from urllib.parse import quote, unquote
 
 from casemt.corpus.download import Downloader
 from casemt.corpus.source import Source
@@ -27,6 +27,10 @@ def langs_of(direction: str) -> tuple[str, str]:
 def set_folder(testset: str) -> str:
     """Any name makes a plain folder name, and none is taken for the dev set's."""
     return "test-" + quote(testset, safe="")
+
+
+def set_name(folder: str) -> str:
+    return unquote(folder.removeprefix("test-"))
 
 
 @dataclass(frozen=True)
@@ -115,7 +119,9 @@ class Plan:
         return self.pair(direction).train[0].preprocessed
 
     def is_synthetic(self, direction: str) -> bool:
-        return any(s.synthetic for s in [*self.pair(direction).train, *self.sets(direction).values()])
+        return any(
+            s.synthetic for s in [*self.pair(direction).train, *self.sets(direction).values()]
+        )
 
     def _listed_systems(self, direction: str) -> list[System]:
         return list(map(System.parse, self.pair(direction).systems or self.config.systems))
@@ -145,7 +151,9 @@ class Plan:
         return list(dict.fromkeys(run.trained for run in self.runs()))
 
     def evaluations(self) -> list[Evaluation]:
-        return [Evaluation(run, name) for run in self.runs() for name in self.pair(run.direction).test]
+        return [
+            Evaluation(run, name) for run in self.runs() for name in self.pair(run.direction).test
+        ]
 
     def measures(self, evaluation: Evaluation) -> list[str]:
         """The files, in an evaluation's folder, that hold its rows of `scores.tsv`."""
@@ -158,7 +166,9 @@ class Plan:
         notes = []
         for direction in self.directions:
             src = langs_of(direction)[0]
-            systems = [s for s in self._listed_systems(direction) if s not in self.systems(direction)]
+            systems = [
+                s for s in self._listed_systems(direction) if s not in self.systems(direction)
+            ]
             variants = [v for v in self.config.variants if v not in self.variants(direction)]
             if names := ", ".join(map(str, [*variants, *systems])):
                 why = "Title Case is English" if has_case(src) else f"{src} has no letter case"

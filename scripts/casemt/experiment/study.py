@@ -19,7 +19,9 @@ def _load_recipe(name: str) -> Recipe:
     known = {path.stem: path for folder in folders for path in sorted(folder.glob("*.yaml"))}
     path = known.get(name, Path(name))
     if not path.is_file():
-        raise reject(_WHAT, [f"recipe: There is no recipe or file '{name}'. {suggest(name, known)}"])
+        raise reject(
+            _WHAT, [f"recipe: There is no recipe or file '{name}'. {suggest(name, known)}"]
+        )
     return validate(Recipe, read_yaml(path), f"The recipe {path}")
 
 

@@ -65,7 +65,9 @@ class Translator:
         self._upper = case_of(tgt).upper
         self._restorer = parts.restorer and Restorer(src, Recaser.load(src, parts.restorer))
         vocabularies = [parts.method / name for name in method.spec.vocabularies]
-        self._count = rough_counter(vocabularies[0]) if method.spec.marian_vocabulary else count_tokens
+        self._count = (
+            rough_counter(vocabularies[0]) if method.spec.marian_vocabulary else count_tokens
+        )
         self._batch_size = 1 if line_by_line else 100
         options = parts.decoder | ({"mini-batch": 1, "maxi-batch": 1} if line_by_line else {})
         self._decoder = Decoder(parts.model, vocabularies, options, machine)

@@ -101,6 +101,8 @@ class Decoder:
         if feeder.error:
             raise feeder.error
         if received != feeder.count:
-            raise CasemtError(f"Marian returned {received} lines for the {feeder.count} it was given.")
+            raise CasemtError(
+                f"Marian returned {received} lines for the {feeder.count} it was given."
+            )
         total = re.search(r"Total time: ([\d.]+)s", messages)
         self.seconds = float(total[1]) if total else float("nan")

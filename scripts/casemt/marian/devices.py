@@ -13,18 +13,18 @@ from casemt.text.files import try_lock
 logger = logging.getLogger(__name__)
 
 
-def _query(*fields: str) -> list[list[str]]:
-    command = ["nvidia-smi", f"--query-gpu={','.join(fields)}", "--format=csv,noheader"]
+def _query(key: str, value: str) -> dict[str, str]:
+    command = ["nvidia-smi", f"--query-gpu={key},{value}", "--format=csv,noheader"]
     try:
         output = subprocess.run(command, capture_output=True, text=True, check=True).stdout
     except (OSError, subprocess.CalledProcessError):
-        return []
-    return [line.split(", ") for line in output.strip().split("\n") if line]
+        return {}
+    return dict(line.partition(", ")[::2] for line in output.split("\n") if line)
 
 
 def visible_gpus() -> list[str]:
     """By UUID, because a scheduler may number every job's first device 0."""
-    uuids = dict(map(tuple, _query("index", "uuid")))  # type: ignore[arg-type]
+    uuids = _query("index", "uuid")
     allowed = os.environ.get("CUDA_VISIBLE_DEVICES")
     if allowed is None:
         return list(uuids.values())
@@ -61,8 +61,7 @@ def claim_gpus(count: int) -> None:
 
 def describe_hardware(gpus: int) -> str:
     if gpus:
-        names = dict(map(tuple, _query("uuid", "name")))  # type: ignore[arg-type]
-        return str(names.get(visible_gpus()[0], "GPU"))
+        return _query("uuid", "name").get(visible_gpus()[0], "GPU")
     cpuinfo = Path("/proc/cpuinfo")
     for line in cpuinfo.read_text().split("\n") if cpuinfo.exists() else []:
         if line.startswith("model name"):

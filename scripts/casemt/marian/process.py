@@ -83,7 +83,7 @@ def running(
         stderr=log,
         preexec_fn=_die_with_parent,
         # Signals reach it through us alone: it ignores Ctrl-C, and aborts on a second SIGTERM.
-        start_new_session=sys.platform == "linux",
+        process_group=0 if sys.platform == "linux" else None,
     )
     try:
         yield process

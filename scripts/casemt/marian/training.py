@@ -21,6 +21,7 @@ logger = logging.getLogger(__name__)
 
 TRAIN_LOG = "train.log"
 FINISHED = "finished"
+LOCK = "lock"
 _POLL_SECONDS = 0.5
 
 
@@ -58,7 +59,7 @@ class Training:
         """Train, or carry on training, or find it done. Returns the best model."""
         checkpoints = Checkpoints(self.folder, validation_metric(self.options))
         with locked(
-            self.folder / "lock", lambda: logger.info("%s: waiting for an earlier job", label)
+            self.folder / LOCK, lambda: logger.info("%s: waiting for an earlier job", label)
         ):
             if (self.folder / FINISHED).exists() and (best := checkpoints.best()):
                 logger.info("%s: trained already, on the same data with the same recipe", label)

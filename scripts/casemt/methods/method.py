@@ -106,6 +106,12 @@ class Method:
         for name in set(self.spec.vocabularies):
             write_lines(folder / name, files[name])
 
+    @staticmethod
+    def strangers_in(folder: Path) -> list[str]:
+        """The entries of a method's folder that `save` would not have written."""
+        ours = (MANIFEST, *SIDES, "characters.txt", "subwords.*", "vocab.*")
+        return sorted(p.name for p in folder.iterdir() if not any(map(p.match, ours)))
+
     @classmethod
     def load(cls, folder: Path) -> "Method":
         manifest = read_manifest(folder / MANIFEST, "a fitted method")

@@ -8,7 +8,7 @@ from casemt.casing.pieces import Notation, apply_shape, shapes_of
 from casemt.casing.scheme import Scheme
 from casemt.methods.tokenizers import Tokenizer
 from casemt.subwords.segmenter import BREAK, Segmenter, WordCache
-from casemt.text.lines import batched, tidy
+from casemt.text.lines import batched, tidy, tidy_all
 
 _BATCH_LINES = 1000  # few enough that a batch's arrays stay in the processor's cache
 
@@ -19,19 +19,18 @@ class Side:
     def __init__(self, tokenizer: Tokenizer, scheme: Scheme, segmenter: Segmenter | None) -> None:
         self.tokenizer, self.scheme, self.segmenter = tokenizer, scheme, segmenter
 
+    def _batches(self, lines: Iterable[str], is_tokenized: bool) -> Iterator[list[str]]:
+        for batch in batched(lines, _BATCH_LINES):
+            yield self.tokenizer.tokenize_all(tidy_all(batch), is_tokenized)
+
     def tokenize(self, lines: Iterable[str], is_tokenized: bool = False) -> Iterator[str]:
-        tokenize = self.tokenizer.adopt if is_tokenized else self.tokenizer.tokenize
-        return map(tokenize, map(tidy, lines))
+        return chain.from_iterable(self._batches(lines, is_tokenized))
 
     def before_segmentation(self, lines: Iterable[str], is_tokenized: bool) -> Iterator[str]:
-        batches = batched(self.tokenize(lines, is_tokenized), _BATCH_LINES)
-        return chain.from_iterable(map(self._apply_scheme, batches))
+        return chain.from_iterable(map(self._apply_scheme, self._batches(lines, is_tokenized)))
 
-    def encode(
-        self, lines: Iterable[str], is_tokenized: bool = False, batch_size: int = _BATCH_LINES
-    ) -> Iterator[str]:
-        batches = batched(self.tokenize(lines, is_tokenized), batch_size)
-        return chain.from_iterable(map(self._encode_batch, batches))
+    def encode(self, lines: Iterable[str], is_tokenized: bool = False) -> Iterator[str]:
+        return chain.from_iterable(map(self._encode_batch, self._batches(lines, is_tokenized)))
 
     def decode(self, line: str) -> str:
         text = tidy(self.scheme.decode(tidy(self._join(tidy(line)))))

@@ -19,6 +19,9 @@ class Tokenizer:
     def tokenize(self, line: str) -> str:
         return line
 
+    def tokenize_all(self, lines: list[str], is_tokenized: bool) -> list[str]:
+        return list(map(self.adopt if is_tokenized else self.tokenize, lines))
+
     def adopt(self, tokens: str) -> str:
         """What `tokenize` would return, for text that was split already."""
         return tokens

@@ -1,4 +1,4 @@
-"""Etchegoyhen and Gete's targeted evaluation: how many reference words come out, and in what case."""
+"""Etchegoyhen and Gete's targeted evaluation: which reference words come out, and in what case."""
 
 import string
 from collections import Counter

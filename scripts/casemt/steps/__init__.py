@@ -1,1 +1,1 @@
-"""The workflow's steps. Each is a function from files to files, run by `casemt step MODULE.NAME`."""
+"""The workflow's steps. Each goes from files to files, run by `casemt step MODULE.NAME`."""

@@ -57,9 +57,6 @@ def read(source: Source, pair: str, shards: int, downloader: Downloader, out: Pa
             "faults": list(map(str, corpus.first_faults)),
         }
         write_json(folder / SUMMARY, summary)
-    if corpus.fault_count:
-        first = corpus.first_faults[0]
-        logger.warning("Dropped %d unreadable row(s). The first: %s.", corpus.fault_count, first)
 
 
 def _shard_of(corpora: list[Path], shard: int, scratch: Path) -> Iterator[tuple[Pair, int]]:
@@ -72,7 +69,9 @@ def length_model(corpora: list[Path], pair: str, shards: int, out: Path) -> None
     cases = list(map(case_of, langs_of(pair)))
     sample = (row for row, _ in islice(rows, _LENGTH_MODEL_PAIRS))
     model = SentencePiece(Demands())
-    model.fit((cases[side].lower(row[side]) for row in sample for side in (0, 1)), _LENGTH_MODEL_PIECES)
+    model.fit(
+        (cases[side].lower(row[side]) for row in sample for side in (0, 1)), _LENGTH_MODEL_PIECES
+    )
     with atomic_folder(out) as folder:
         model.save(folder)
 
@@ -91,7 +90,9 @@ class _Tally:
             self.samples[key].append([side[:300] for side in pair])
 
     def save(self, folder: Path, kept: int) -> None:
-        write_json(folder / SUMMARY, {"kept": kept, "dropped": self.counts, "samples": self.samples})
+        write_json(
+            folder / SUMMARY, {"kept": kept, "dropped": self.counts, "samples": self.samples}
+        )
 
 
 def _lowered(sets: list[Path], lang: str) -> set[str]:
@@ -186,7 +187,7 @@ def margin(shard: Path, settings: Margin, gpus: int, out: Path) -> None:
 def statistics(corpora: list[Path], shards: list[Path], pair: str, out: Path) -> None:
     """Sum up the filter's work, and say so if it looks like a mistake."""
     summaries = [read_json(folder / SUMMARY) for folder in shards]
-    rows = []
+    rows: list[dict[str, Any]] = []
     for origin, corpus in enumerate(read_json(folder / SUMMARY) for folder in corpora):
         keys = {rule: f"{origin} {rule}" for rule in RULES}
         dropped = {r: sum(s["dropped"].get(key, 0) for s in summaries) for r, key in keys.items()}
@@ -215,8 +216,8 @@ def _suspicion(pair: str, row: dict[str, Any]) -> str:
         "copy": " Are both sides the same text?",
     }
     return (
-        f"The filter kept {row['kept']:,} of the {row['read']:,} pairs of {row['corpus']} ({pair}); "
-        f"the {rule} rule dropped {row['dropped'][rule]:,}.{hints.get(rule, '')}"
+        f"The filter kept {row['kept']:,} of the {row['read']:,} pairs of {row['corpus']} "
+        f"({pair}); the {rule} rule dropped {row['dropped'][rule]:,}.{hints.get(rule, '')}"
     )
 
 

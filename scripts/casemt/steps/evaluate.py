@@ -1,4 +1,4 @@
-"""Translating test sets, and measuring quality and time. Results are JSON, by variant and metric."""
+"""Translating test sets, and measuring quality and time, by variant and metric."""
 
 import statistics
 from pathlib import Path
@@ -39,7 +39,9 @@ def translate(
     with atomic_folder(out) as folder:
         for variant in variants:
             translations = list(translator.translate(test.source(variant)))
-            expect_lines(f"The translation of {test.file(variant, 0)}", len(translations), test.lines)
+            expect_lines(
+                f"The translation of {test.file(variant, 0)}", len(translations), test.lines
+            )
             write_lines(folder / f"{variant}.txt", (each.text for each in translations))
             counts[variant] = {"target_length": statistics.fmean(t.tokens for t in translations)}
             if restorer:
@@ -57,7 +59,10 @@ def score(translations: Path, testset: Path, with_case: bool, out: Path, resampl
     values, samples, signatures = read_json(translations / "counts.json"), {}, {}
     scorers: dict[bool, Scorer] = {}  # only `upper` has references of its own
     for variant, measured in values.items():
-        hypotheses, references = test.read(translations / f"{variant}.txt"), test.references(variant)
+        hypotheses, references = (
+            test.read(translations / f"{variant}.txt"),
+            test.references(variant),
+        )
         is_upper = variant == "upper"
         scorers[is_upper] = scorers.get(is_upper) or Scorer(references, lang)
         for metric, result in scorers[is_upper].score(hypotheses, bootstrap=True).items():
@@ -89,8 +94,10 @@ def time_decoding(
     claim_gpus(gpus)
     translator = Translator(Parts(method, model, decoder, restorer), Machine(marian_bin, 1, gpus))
     sources = {variant: Set(testset).source(variant)[: timing.lines] for variant in variants}
-    list(translator.translate(line for lines in sources.values() for line in lines[:_WARM_UP_LINES]))
-    seconds: dict[str, list[float]] = {variant: [] for variant in variants}
+    list(
+        translator.translate(line for lines in sources.values() for line in lines[:_WARM_UP_LINES])
+    )
+    seconds: dict[Variant, list[float]] = {variant: [] for variant in variants}
     for _ in range(timing.repeats):
         for variant, lines in sources.items():
             list(translator.translate(lines))
@@ -112,4 +119,6 @@ def comet(
     test = Set(testset)
     files = [test.file("original", 0), translations / "original.txt", test.file("original", 1)]
     value = run_comet(comet_command(settings, files, None if gpus else threads), test.lines)
-    write_json(out, {"values": {"original": {"comet": value}}, "signatures": {"comet": settings.model}})
+    write_json(
+        out, {"values": {"original": {"comet": value}}, "signatures": {"comet": settings.model}}
+    )

@@ -117,7 +117,7 @@ def _digest_of_text(path: Path, lines: int) -> str:
 def _example(method: Method) -> dict[str, str]:
     name = SIDES[method.settings.tgt == "en"]
     forms = {"case_scheme": method.side(name, subwords=False), "pieces": method.side(name)}
-    return {form: next(side.encode([EXAMPLE])) for form, side in forms.items()}
+    return {"text": EXAMPLE} | {form: next(side.encode([EXAMPLE])) for form, side in forms.items()}
 
 
 def assemble(encoded: list[Path], method: Path, dev: Path, out: Path) -> None:

@@ -76,7 +76,9 @@ def check(setups: list[Setup], marian_bin: str | None, gpus: int, out: Path) -> 
                 _rehearse(setup, machine, Path(folder))
             except CasemtError as error:
                 cause = str(error).partition("\nIts whole log")[0]
-                raise CasemtError(f"A trial of the recipe for {setup.method} failed. {cause}") from None
+                raise CasemtError(
+                    f"A trial of the recipe for {setup.method} failed. {cause}"
+                ) from None
     version = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     write_json(out, {"marian": version.stdout.strip()})
 
@@ -124,7 +126,9 @@ def train(
     summary = read_json(corpus / SUMMARY)
     for file, size in summary["sizes"].items():  # Marian reads a cut gzip file without complaint
         if (corpus / file).stat().st_size != size:
-            raise CasemtError(f"{corpus / file} has changed. Delete {corpus} to have it made again.")
+            raise CasemtError(
+                f"{corpus / file} has changed. Delete {corpus} to have it made again."
+            )
     pairs, too_long = sum(summary["lengths"].values()), _too_long(summary, options)
     if too_long == pairs:
         raise CasemtError(f"{label}: every pair is longer than Marian's max-length. Raise it.")

@@ -58,7 +58,7 @@ class WholeWords(Segmenter):
 
 
 class SubwordNmt(WholeWords):
-    """The size is the number of merges. Characters that fitting never saw are unknown to a model."""
+    """The size is the number of merges. Characters not seen in fitting stay unknown."""
 
     def _fragments(self, word: str) -> list[str]:
         return [
@@ -111,7 +111,7 @@ class SubwordNmt(WholeWords):
 
     def _pieces(self, word: str) -> list[str]:
         *inner, last = self._fragments(word) or [""]
-        pieces = []
+        pieces: list[str] = []
         for fragment in inner:
             # A stand-in takes the end of the word, so that the fragment gets word-internal pieces.
             is_tag = fragment in self.demands.tags

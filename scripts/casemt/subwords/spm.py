@@ -4,12 +4,13 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from operator import itemgetter
 from pathlib import Path
 
 import sentencepiece
 
 from casemt.errors import CasemtError
-from casemt.subwords.segmenter import BREAK, SPECIALS, Demands, Segmenter
+from casemt.subwords.segmenter import BREAK, SPECIALS, Segmenter
 
 SPACE = "▁"
 # Control characters are in no piece, so they come back as byte pieces that are easy to swap.
@@ -95,15 +96,19 @@ class SentencePiece(Segmenter):
     def vocabulary(self) -> list[str]:
         return self._pieces[len(SPECIALS) :]
 
+    def _spell(self, ids: list[int]) -> str:
+        """Asking SentencePiece for ids and looking them up is faster than asking for pieces."""
+        if len(ids) < 2:  # itemgetter gives no tuple for these
+            return self._pieces[ids[0]] if ids else ""
+        return " ".join(itemgetter(*ids)(self._pieces))
+
     def split(self, lines: Sequence[str]) -> list[str]:
         if not lines:
             return []
         text = "\n".join(lines)
         if SPACE in text:
             lines = text.replace(SPACE, _LITERAL_SPACE_SIGN).split("\n")
-        pieces = self._pieces
-        encoded = self._processor.encode(lines, num_threads=1)
-        split = [" ".join([pieces[number] for number in ids]) for ids in encoded]
+        split = list(map(self._spell, self._processor.encode(lines, num_threads=1)))
         if BREAK in text:
             split = [line.replace(" <0x01>", "") for line in split]
         if SPACE in text:

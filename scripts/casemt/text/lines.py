@@ -8,6 +8,8 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO, TypeVar, cast
 
+import numpy as np
+
 from casemt.errors import CasemtError
 from casemt.text.files import atomic
 
@@ -24,6 +26,14 @@ def tidy(line: str) -> str:
     if "  " in line:
         return " ".join(filter(None, line.split(" ")))
     return line.strip(" ")
+
+
+def tidy_all(lines: list[str]) -> list[str]:
+    """One look at the whole batch usually shows that there is nothing to do."""
+    codes = np.frombuffer(f" {' '.join(lines)} ".encode(), np.uint8)
+    is_space = codes == ord(" ")
+    is_tidy = not (codes.min() < 0x20 or 0x7F in codes or (is_space[1:] & is_space[:-1]).any())
+    return lines if is_tidy else list(map(tidy, lines))
 
 
 def count_tokens(line: str) -> int:

@@ -41,7 +41,7 @@ def read_tsv(path: Path) -> list[dict[str, str]]:
         for cells in filter(None, reader):
             if len(cells) != len(columns):
                 raise CasemtError(
-                    f"{path}, line {reader.line_num}: {len(cells)} cells for {len(columns)} columns."
+                    f"{path}, line {reader.line_num}: {len(cells)} cells, not {len(columns)}."
                 )
             rows.append(dict(zip(columns, map(_as_written, cells), strict=True)))
         return rows

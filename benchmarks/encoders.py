@@ -1,0 +1,106 @@
+"""Time casemt's encoders beside their peers: CPU seconds, one process, cold caches.
+
+python benchmarks/encoders.py [FILE_OR_FOLDER ...]     (default: $CASEMT_TEST_DATA)
+"""
+
+import io
+import os
+import sys
+import tempfile
+import time
+from collections import deque
+from pathlib import Path
+
+import pyonmttok
+import sacremoses
+import sentencepiece
+from casemt.methods.method import Method, Settings
+from casemt.text.lines import batched, read_lines, tidy
+
+PIECES = 16_000
+REPEATS = 3
+NOT_SENTENCES = ("*.md", "*.jsonl", "*truecase-model*", "*.tsv.gz", "papers/*", "hooks/*")
+
+
+def distinct_lines(paths):
+    files = [f for p in paths for f in (sorted(p.rglob("*")) if p.is_dir() else [p]) if f.is_file()]
+    texts = [file for file in files if file in paths or not any(map(file.match, NOT_SENTENCES))]
+    return list(dict.fromkeys(tidy(line) for file in texts for line in read_lines(file)))
+
+
+def fit(name, sample, folder):
+    method = Method(Settings(name, "en", "en", PIECES, segmenter=segmenter_for(name)))
+    method.fit_case(lambda _: sample)
+    method.fit_subwords(lambda side: sample if side == "src" else [])
+    (folder / name).mkdir()
+    method.save(folder / name)
+
+
+def segmenter_for(name):
+    return "spm-unigram" if name == "marker" else "spm-bpe"  # only marker's pieces are timed
+
+
+def seconds(make_encoder, lines):
+    """Making the encoder is not timed, and gives it empty caches."""
+    encode = make_encoder()
+    start = time.process_time()
+    deque(encode(lines), maxlen=0)
+    return time.process_time() - start
+
+
+def main(paths, folder):
+    lines = distinct_lines(paths)
+    sample = lines[:: max(1, len(lines) // 30_000)]
+    for name in ("marker", "etchegoyhen", "inca", "relative", "truecase"):
+        fit(name, sample, folder)
+    model = io.BytesIO()
+    sentencepiece.SentencePieceTrainer.train(
+        sentence_iterator=iter(sample), model_writer=model, vocab_size=PIECES, byte_fallback=True,
+        hard_vocab_limit=False, minloglevel=2,
+    )  # fmt: skip
+
+    def ours(name, subwords=False):
+        return lambda: Method.load(folder / name).side("src", subwords).encode
+
+    # Every encoder takes lines and gives lines.
+    def plain_sentencepiece():
+        encode = sentencepiece.SentencePieceProcessor(model_proto=model.getvalue()).encode
+        batches = lambda text: (encode(b, out_type=str, num_threads=1) for b in batched(text, 1000))  # noqa: E731
+        return lambda text: (" ".join(pieces) for batch in batches(text) for pieces in batch)
+
+    def opennmt():
+        tokenize = pyonmttok.Tokenizer("conservative", case_markup=True, joiner_annotate=True)
+        return lambda text: (" ".join(tokenize(line)) for line in text)
+
+    def moses():
+        truecaser = sacremoses.MosesTruecaser(str(folder / "truecase/src/truecase-model"))
+        return lambda text: (truecaser.truecase(x, return_str=True, use_known=True) for x in text)
+
+    schemes = ("marker", "etchegoyhen", "inca", "relative")
+    contests = [
+        ("SentencePiece", plain_sentencepiece, {"marker, to pieces": ours("marker", True)}),
+        ("pyonmttok", opennmt, {name: ours(name) for name in schemes}),
+        ("sacremoses", moses, {"truecase": ours("truecase")}),
+    ]
+    print(f"{len(lines):,} distinct lines; best of {REPEATS}, taking turns\n")
+    print("| Ours | Lines per CPU s | Peer | Lines per CPU s | Ratio |\n|---|--:|---|--:|--:|")
+    for peer, make_peer, contenders in contests:
+        makers = {peer: make_peer, **contenders}
+        rounds = [{n: seconds(make, lines) for n, make in makers.items()} for _ in range(REPEATS)]
+        speed = {name: len(lines) / min(times[name] for times in rounds) for name in makers}
+        for name in contenders:
+            ratio = speed[name] / speed[peer]
+            print(f"| {name} | {speed[name]:,.0f} | {peer} | {speed[peer]:,.0f} | {ratio:.2f} |")
+
+    print("\n| One line of capitals and punctuation | 0.25 MB | 1 MB |\n|---|--:|--:|")
+    for name in (*schemes, "truecase"):
+        times = [seconds(ours(name, True), ["AB.C, D-" * (size // 8)]) for size in (250_000, 10**6)]
+        print(f"| {name} | {times[0]:.2f} s | {times[1]:.2f} s |")
+
+
+if __name__ == "__main__":
+    named = sys.argv[1:] or list(filter(None, [os.environ.get("CASEMT_TEST_DATA")]))
+    if not named:
+        sys.exit(__doc__)
+    with tempfile.TemporaryDirectory() as scratch:
+        main(list(map(Path, named)), Path(scratch))

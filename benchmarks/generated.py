@@ -1,0 +1,35 @@
+"""Text of any size with a realistic long tail of word types, for the benchmarks of scale."""
+
+import numpy as np
+from casemt.corpus.synthetic import synthetic_rows
+from casemt.text.lines import batched
+
+SYLLABLES = [c + v for c in "bdfghklmnprstvwz" for v in ("a", "e", "i", "o", "u", "an", "er", "el")]
+
+
+def invented_word(rank):
+    word = ""
+    while rank:
+        rank, digit = divmod(rank, len(SYLLABLES))
+        word += SYLLABLES[digit]
+    return word
+
+
+def pairs(count, seed):
+    """Sentences of the demo's grammar, each with an invented name that makes it distinct."""
+    sentences = list(synthetic_rows("train", ("en", "de"), 20_000, seed))
+    random = np.random.default_rng(seed)
+    for batch in batched(range(count), 100_000):
+        picks = random.integers(len(sentences), size=(len(batch), 2)).tolist()
+        for (first, second), rank in zip(picks, random.zipf(1.2, len(batch)).tolist(), strict=True):
+            name = invented_word(rank % 10**7 + 1).capitalize()
+            yield tuple(f"{name}: {sentences[first][n]} {sentences[second][n]}" for n in (0, 1))
+
+
+def zipf_sentences(count, length=22, types=3_000_000):
+    """Independent words, which have more distinct trigrams than any real text."""
+    words = [invented_word(rank) for rank in range(1, types + 1)]
+    random = np.random.default_rng(1)
+    for batch in batched(range(count), 20_000):
+        ranks = (types ** random.random((len(batch), length))).astype(int) - 1
+        yield from (" ".join([words[rank] for rank in row]) for row in ranks.tolist())

@@ -1,0 +1,60 @@
+"""The workflow from generated text files to training-ready data, at two sizes and core counts.
+
+python benchmarks/scaling.py [PAIRS]     (default: 500,000, and ten times that)
+"""
+
+import json
+import os
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+from casemt.text.lines import write_lines
+from generated import pairs
+
+CORPORA = 2
+
+
+def prepare(folder, count):
+    for corpus in range(CORPORA):
+        write_lines(folder / f"{corpus}.tsv", map("\t".join, pairs(count // CORPORA, corpus + 1)))
+    pair = {
+        "train": [{"tsv": f"{corpus}.tsv", "columns": ["en", "de"]} for corpus in range(CORPORA)],
+        "dev": {"synthetic": "dev"},
+        "test": {"test": {"synthetic": "test"}},
+    }
+    config = {
+        "pairs": {"en-de": pair},
+        "systems": ["marker+aug"],
+        "shards": 4,
+        "subword_sample": 50_000,
+    }
+    (folder / "config.yaml").write_text(json.dumps({"name": "scale", **config}))
+
+
+def run(folder, cores):
+    """Wall seconds, and the gigabytes of the largest process."""
+    options = ["--cores", str(cores), "--config", f"name=on-{cores}", "--until", "assemble"]
+    start = time.perf_counter()
+    process = subprocess.Popen(
+        [sys.executable, "-m", "casemt", "run", "config.yaml", *options],
+        cwd=folder,
+        stderr=subprocess.DEVNULL,
+    )
+    _, status, usage = os.wait4(process.pid, 0)
+    if status:
+        sys.exit("The workflow failed.")
+    return time.perf_counter() - start, usage.ru_maxrss / 1e6
+
+
+if __name__ == "__main__":
+    small = int(sys.argv[1]) if sys.argv[1:] else 500_000
+    print("| Pairs | Cores | Seconds | Largest process, GB |\n|--:|--:|--:|--:|")
+    for count, core_counts in ((small, (1, 2)), (10 * small, (2,))):
+        with tempfile.TemporaryDirectory() as scratch:
+            prepare(Path(scratch), count)
+            for cores in core_counts:
+                seconds, gigabytes = run(Path(scratch), cores)
+                print(f"| {count:,} | {cores} | {seconds:.0f} | {gigabytes:.2f} |", flush=True)

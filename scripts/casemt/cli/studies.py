@@ -1,0 +1,115 @@
+"""The commands that work on a study."""
+
+import logging
+import os
+import sys
+from argparse import Namespace
+from pathlib import Path
+
+from casemt.errors import CasemtError, suggest
+from casemt.experiment.loading import read_yaml
+from casemt.experiment.packaged import DEMO, PRESETS, SNAKEFILE, WORKFLOW
+from casemt.experiment.plan import Plan, langs_of
+from casemt.experiment.study import plan_study
+from casemt.text.files import write_text
+
+logger = logging.getLogger(__name__)
+
+_TARGETS = ("data", "screen", "tables", "report")
+_PROFILE_FLAGS = ("--profile", "--workflow-profile")
+
+
+def _config_file(name: str | None) -> Path:
+    presets = {path.stem: path for path in PRESETS.glob("*.yaml") if path != DEMO} | {"demo": DEMO}
+    if name is None or Path(name).is_file():
+        return Path(name) if name else DEMO
+    preset = name.removeprefix("config/").removesuffix(".yaml")
+    if preset not in presets:
+        raise CasemtError(f"There is no config file or preset '{name}'. {suggest(name, presets)}")
+    return presets[preset]
+
+
+def _plan(arguments: Namespace) -> Plan:
+    return plan_study(read_yaml(_config_file(arguments.config)))
+
+
+def _profile(name: str) -> str:
+    """Snakemake would silently ignore a workflow profile that it cannot find."""
+    packaged = WORKFLOW / "profiles" / name.removeprefix("profiles/")
+    if name == "none" or Path(name).exists():
+        return name
+    if not packaged.is_dir():
+        raise CasemtError(f"There is no profile '{name}'. Use default, gpu, slurm or a folder.")
+    return str(packaged)
+
+
+def init(arguments: Namespace) -> None:
+    path = Path(arguments.folder, "config.yaml")
+    if path.exists():
+        raise CasemtError(f"{path} exists already, and is left as it is.")
+    write_text(path, Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8"))
+    print(f"Wrote {path}. Edit it, and then, in its folder: casemt run config.yaml")
+
+
+def run(words: list[str]) -> None:
+    is_named = bool(words) and not words[0].startswith("-") and words[0] not in _TARGETS
+    config = _config_file(words[0] if is_named else None)
+    read_yaml(config)
+    options = [
+        part
+        for word in words[is_named:]
+        for part in (word.split("=", 1) if word.startswith(_PROFILE_FLAGS) else [word])
+    ]
+    for position, word in enumerate(options[:-1]):
+        is_own = word == "--profile" and options[position + 1].removeprefix("profiles/") in (
+            "gpu",
+            "slurm",
+        )
+        if word == "--workflow-profile" or is_own:
+            options[position + 1] = _profile(options[position + 1])
+    if not is_named and Path("config.yaml").exists() and "--configfile" not in options:
+        logger.info("Running the demo. For the config here: casemt run config.yaml")
+    # --snakefile ends the list of config files, so that a target may come next.
+    named = ["--configfile", str(config)] * is_named
+    command = [sys.executable, "-m", "snakemake", *named, "--snakefile", str(SNAKEFILE), *options]
+    os.execv(sys.executable, command)
+
+
+def urls(arguments: Namespace) -> None:
+    from casemt.corpus.corpus import Corpus
+    from casemt.corpus.source import is_url
+
+    plan = _plan(arguments)
+    found = [
+        url
+        for (langs, _), source in plan.sources().items()
+        for url in Corpus(source, langs_of(langs), plan.downloader).downloads()
+    ]
+    found += filter(is_url, [plan.config.filter.language_model or ""])
+    for url in dict.fromkeys(found):
+        print(url)
+
+
+def status(arguments: Namespace) -> None:
+    from casemt.report.render import as_plain_text
+    from casemt.steps import collect, publish
+    from casemt.steps.status import status_table
+
+    plan = _plan(arguments)
+    print(as_plain_text(status_table(plan)))
+    if arguments.tables:
+        folder = plan.root / "partial"
+        collect.gather(plan, folder)
+        publish.everything(folder, folder)
+        print((folder / "tables" / "summary.txt").read_text(encoding="utf-8"))
+
+
+def tables(arguments: Namespace) -> None:
+    from casemt.report.published import PUBLISHED
+    from casemt.steps import publish
+
+    study, out = Path(arguments.study), Path(arguments.out)
+    if not study.exists() and (PUBLISHED / arguments.study).is_dir():
+        study = PUBLISHED / arguments.study
+    publish.everything(study, out)
+    print((out / "tables" / "summary.txt").read_text(encoding="utf-8"))

@@ -1,0 +1,105 @@
+"""The commands that work on text, outside any study."""
+
+import json
+import logging
+import re
+import sys
+from argparse import Namespace
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+import casemt
+from casemt.errors import CasemtError
+from casemt.text.lines import LineWriter, aligned, decode_lines
+from casemt.text.variants import source_variant
+
+logger = logging.getLogger(__name__)
+
+
+def _input() -> Iterator[str]:
+    # A reader of its own: Python cannot shut down while a thread waits on sys.stdin's.
+    stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
+    return decode_lines(stream, "standard input")
+
+
+def _print(lines: Iterable[str]) -> None:
+    LineWriter(sys.stdout.buffer).write(lines)
+
+
+def _language(code: str) -> str:
+    """`tr` for `tr-TR`. A name such as `turkish` would silently get the default case mapping."""
+    match = re.fullmatch("([a-z]{2,3})([-_][a-z0-9]+)*", code.lower())
+    if not match:
+        raise CasemtError(f"'{code}' is not a language code such as en, de or tr.")
+    return match[1]
+
+
+def variant(arguments: Namespace) -> None:
+    _print(map(source_variant(arguments.variant, _language(arguments.lang)), _input()))
+
+
+def fit(arguments: Namespace) -> None:
+    casemt.fit(
+        arguments.method,
+        arguments.src,
+        arguments.tgt,
+        langs=list(map(_language, arguments.langs)),
+        out=arguments.out,
+        vocab_size=arguments.vocab_size,
+        tokenizer=arguments.tokenizer,
+        segmenter=arguments.segmenter,
+        truecase_models=arguments.truecase_models,
+    )
+
+
+def encode(arguments: Namespace) -> None:
+    subwords = not arguments.no_subwords
+    _print(casemt.encode(arguments.folder, _input(), side=arguments.side, subwords=subwords))
+
+
+def decode(arguments: Namespace) -> None:
+    subwords = not arguments.no_subwords
+    _print(casemt.decode(arguments.folder, _input(), side=arguments.side, subwords=subwords))
+
+
+def translate(arguments: Namespace) -> None:
+    translations = casemt.translate(
+        arguments.folder,
+        (line.removeprefix("\ufeff") for line in _input()),
+        threads=arguments.threads,
+        gpu=arguments.gpu,
+        marian_bin=arguments.marian_bin,
+        line_by_line=arguments.line_by_line or sys.stdin.isatty(),
+    )
+    for translation in translations:
+        _print([translation])
+        sys.stdout.buffer.flush()
+
+
+def read(arguments: Namespace) -> None:
+    from casemt.corpus.corpus import Corpus
+
+    first, second = map(_language, arguments.langs)
+    corpus = Corpus.of_files(list(map(Path, arguments.files)), (first, second))
+    _print(map("\t".join, corpus.training_rows()))
+
+
+def score(arguments: Namespace) -> None:
+    from casemt.corpus.opening import File
+    from casemt.corpus.reading import strict_lines
+    from casemt.metrics.case_accuracy import case_accuracy
+    from casemt.metrics.quality import Scorer
+
+    lang = _language(arguments.lang)
+    files = [File.at(name) for name in (arguments.hypotheses, *arguments.ref)]
+    rows = list(aligned(*((file, strict_lines(file)) for file in files)))
+    if not rows:
+        raise CasemtError(f"{files[0]} is empty.")
+    hypotheses, *references = zip(*rows, strict=True)
+    scores = Scorer(references, lang).score(hypotheses)
+    result = {
+        **{name: result.value for name, result in scores.items()},
+        "signatures": {name: result.signature for name, result in scores.items()},
+        "case": case_accuracy(hypotheses, references[0], lang),
+    }
+    print(json.dumps(result, indent=1))

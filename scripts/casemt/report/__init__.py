@@ -1,0 +1,1 @@
+"""Tables, plots and the page, from the result tables alone."""

@@ -1,0 +1,156 @@
+"""The plots, in colours that stay apart for colour-blind readers."""
+
+import textwrap
+import warnings
+from collections import defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import matplotlib
+import numpy as np
+from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
+
+from casemt.report.results import VARIANT_NAMES, Results, View, arrow
+from casemt.report.table import file_name
+
+_OKABE_ITO = ("#000000", "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7")
+_MARKERS = "osD^vP*X<>hp"
+_STYLE: dict[Any, Any] = {
+    "text.parse_math": False,  # a $ in a name is a dollar sign
+    "axes.spines.top": False,
+    "axes.spines.right": False,
+    "font.size": 10,
+    "pdf.fonttype": 42,
+}
+
+
+@dataclass(frozen=True)
+class Plot:
+    caption: str
+    png: bytes
+
+
+def _look(view_systems: list[str], system: str) -> dict[str, Any]:
+    """Colour and shape both change from system to system, so neither is needed alone."""
+    index = view_systems.index(system)
+    return {"color": _OKABE_ITO[index % len(_OKABE_ITO)], "marker": _MARKERS[index % len(_MARKERS)]}
+
+
+def _legend(figure: Figure, entries: dict[str, Any]) -> None:
+    handles, labels = list(entries.values()), list(entries)
+    figure.legend(handles, labels, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+
+
+def _quality_against_time(view: View) -> Figure | None:
+    figure = Figure(figsize=(6.4, 4.2 + 0.07 * len(view.systems)), layout="constrained")
+    titles = ["Ordinary text", "Worst variant"][: min(2, len(view.variants))]
+    entries = {}
+    for axes, title in zip(figure.subplots(1, len(titles), squeeze=False)[0], titles, strict=True):
+        for system in view.systems:
+            variant = "original" if title == titles[0] else view.worst_variant(system) or ""
+            seconds, score = (view.value(system, variant, m) for m in ("decode_seconds", "chrf"))
+            if seconds and score is not None:
+                spread = view.value(system, variant, "decode_seconds_sd")
+                interval = view.test(system, system, variant, "chrf").get("interval", 0)
+                entries[system] = axes.errorbar(
+                    seconds, score, float(interval), spread, elinewidth=0.5, markersize=7,
+                    **_look(view.systems, system),
+                )[0]  # fmt: skip
+        axes.set(title=title, xlabel="Seconds to decode", ylabel="chrF")
+        low, high = axes.dataLim.intervalx
+        if high > 5 * low > 0:
+            axes.set_xscale("log")
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
+            axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
+            axes.xaxis.set_minor_formatter(NullFormatter())
+        axes.grid(alpha=0.2)
+    if not entries:
+        return None
+    _legend(figure, entries)
+    return figure
+
+
+def _heat_map(view: View) -> Figure | None:
+    rows = [[view.value(s, variant, "chrf") for variant in view.variants] for s in view.systems]
+    scores = np.array(rows, dtype=float)
+    if np.isnan(scores).all():
+        return None
+    figure = Figure(figsize=(6.4, 1.1 + 0.3 * len(view.systems)), layout="constrained")
+    axes = figure.subplots()
+    axes.imshow(scores, cmap="cividis", aspect="auto")
+    for (row, column), score in np.ndenumerate(scores):
+        is_dark = not np.isnan(score) and score < (np.nanmin(scores) + np.nanmax(scores)) / 2
+        text = "–" if np.isnan(score) else f"{score:.1f}"
+        axes.text(
+            column, row, text, ha="center", va="center", color="white" if is_dark else "black"
+        )
+    axes.set_xticks(range(len(view.variants)), [VARIANT_NAMES.get(v, v) for v in view.variants])
+    axes.set_yticks(range(len(view.systems)), view.systems)
+    axes.tick_params(length=0, labeltop=True, labelbottom=False)
+    axes.spines[:].set_visible(False)
+    return figure
+
+
+def _learning_curves(results: Results, direction: str) -> Figure | None:
+    points = [row for row in results.rows("curves") if row["direction"] == direction]
+    metric = next((row["metric"] for row in points if row["metric"] != "training-cost"), None)
+    if not metric:
+        return None
+    curves = defaultdict(list)
+    for row in points:
+        if row["metric"] == metric:
+            curves[row["system"], row["seed"]].append((int(row["update"]), float(row["value"])))
+    systems = list(dict.fromkeys([*results.systems(direction), *(system for system, _ in curves)]))
+    figure = Figure(figsize=(6.4, 4.2 + 0.07 * len(systems)), layout="constrained")
+    axes, entries = figure.subplots(), {}
+    for (system, _), curve in curves.items():
+        style: dict[str, Any] = _look(systems, system) | {"markevery": max(1, len(curve) // 10)}
+        entries[system] = axes.plot(*zip(*curve, strict=True), lw=1, markersize=4, **style)[0]
+    axes.set(xlabel="Updates", ylabel=f"{metric} on the dev set")
+    axes.grid(alpha=0.2)
+    _legend(figure, entries)
+    return figure
+
+
+def _figures(results: Results) -> Iterator[tuple[str, str, str, str, Figure | None]]:
+    """Each with its file name, direction, title and a word on how to read it."""
+    for view in results.views:
+        yield (
+            file_name("quality-time", view.direction, view.testset),
+            view.direction,
+            f"Quality against time: {view.title}",
+            "Up and left is better. Bars are the 95% interval and the spread of repeated timings.",
+            _quality_against_time(view),
+        )
+        yield (
+            file_name("heat-map", view.direction, view.testset),
+            view.direction,
+            f"chrF by system and variant: {view.title}",
+            "A row of one colour is a system that case does not trouble.",
+            _heat_map(view),
+        )
+    for direction in results.distinct("direction"):
+        yield (
+            file_name("learning-curves", direction),
+            direction,
+            f"Learning curves: {arrow(direction)}",
+            "Losses are per token and tags are easy tokens, so compare shapes, not heights.",
+            _learning_curves(results, direction),
+        )
+
+
+def draw_plots(results: Results, folder: Path) -> list[Plot]:
+    plots = []
+    with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", "Glyph .* missing")
+        for name, direction, title, reading, figure in _figures(results):
+            if figure:
+                caveat = results.caveat(direction)
+                figure.suptitle(textwrap.fill(title + f" ({caveat})" * bool(caveat), 70), size=11)
+                figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
+                figure.savefig(folder / f"{name}.png", dpi=150)
+                plots.append(Plot(f"{title}. {reading}", (folder / f"{name}.png").read_bytes()))
+    return plots

@@ -1,0 +1,37 @@
+"""A paper's own figures beside the measured ones."""
+
+from casemt.experiment.packaged import PRESETS
+from casemt.report.results import Results
+from casemt.report.table import MISSING, Cell, Table, number
+
+PUBLISHED = PRESETS / "published"
+
+
+def _difference(measured: Cell, published: Cell) -> Cell:
+    if measured.value is None or published.value is None:
+        return MISSING
+    decimals = len(published.text.rstrip("%").partition(".")[2])
+    return number(measured.value - published.value, f"+,.{decimals}f")
+
+
+def side_by_side(measured: Table, published: Table, paper: Results) -> Table:
+    """Three rows for each of the paper's: published, measured, and measured minus published."""
+    table = Table(
+        f"compared-{measured.name}",
+        f"{measured.title}, beside {paper.study['authors']}",
+        (*measured.row_headings, "Figure"),
+        measured.caveat,
+        [f"Published: {paper.citation}", "Difference: measured minus published."],
+    )
+    if any(heading == "Time" for _, heading in published.columns):
+        table.notes.append(f"The paper's times are from {'; '.join(paper.study['hardware'])}.")
+    for key, theirs in published.rows.items():
+        for column in published.columns:
+            ours, cell = (
+                measured.rows.get(key, {}).get(column, MISSING),
+                theirs.get(column, MISSING),
+            )
+            table.put((*key, "published"), column, Cell(cell.text, cell.value))
+            table.put((*key, "measured"), column, Cell(ours.text, ours.value))
+            table.put((*key, "difference"), column, _difference(ours, cell))
+    return table

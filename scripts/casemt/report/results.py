@@ -1,0 +1,162 @@
+"""A folder of result tables. Only `scores.tsv` is required."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from casemt.errors import CasemtError
+from casemt.text.files import read_manifest
+from casemt.text.tsv import read_tsv
+
+_KEYS = ["direction", "testset", "variant", "system", "metric"]
+VARIANT_NAMES = {
+    "original": "Original",
+    "upper": "ALL CAPS",
+    "lower": "lower case",
+    "title": "Title Case",
+}
+
+
+@dataclass(frozen=True)
+class Figure:
+    """One metric over the seeds."""
+
+    mean: float
+    spread: float | None
+    seeds: int
+
+
+@dataclass(frozen=True)
+class View:
+    """One direction and test set."""
+
+    results: "Results"
+    direction: str
+    testset: str
+
+    @property
+    def title(self) -> str:
+        return f"{arrow(self.direction)}, {self.testset}"
+
+    @property
+    def systems(self) -> list[str]:
+        return self.results.systems(self.direction)
+
+    @cached_property
+    def variants(self) -> list[str]:
+        return self.results.distinct("variant", direction=self.direction, testset=self.testset)
+
+    def figure(self, system: str, variant: str, metric: str) -> Figure | None:
+        return self.results.figures.get((self.direction, self.testset, variant, system, metric))
+
+    def value(self, system: str, variant: str, metric: str) -> float | None:
+        figure = self.figure(system, variant, metric)
+        return figure.mean if figure else None
+
+    def test(self, system: str, against: str, variant: str, metric: str) -> dict[str, str]:
+        """The row of `significance.tsv`, or nothing."""
+        key = (self.direction, self.testset, variant, system, metric, against)
+        return self.results.tests.get(key, {})
+
+    def differs(self, system: str, against: str, variant: str, metric: str) -> bool:
+        return self.test(system, against, variant, metric).get("significant") == "1"
+
+    def against_base(self, system: str, variant: str, metric: str) -> float | None:
+        """In percent of the baseline on original text."""
+        value = self.value(system, variant, metric)
+        base = self.value(self.results.baseline, "original", metric)
+        return 100 * (value / base - 1) if base and value is not None else None
+
+    def worst_variant(self, system: str) -> str | None:
+        scores = {v: s for v in self.variants if (s := self.value(system, v, "chrf")) is not None}
+        return min(scores, key=scores.__getitem__, default=None)
+
+
+def arrow(direction: str) -> str:
+    return direction.replace("-", "→")
+
+
+class Results:
+    def __init__(self, folder: Path, scores: pd.DataFrame, study: dict[str, Any]) -> None:
+        self.folder, self.scores, self.study = folder, scores, study
+
+    @classmethod
+    def load(cls, folder: Path) -> "Results":
+        about, path = folder / "study.json", folder / "scores.tsv"
+        study = read_manifest(about, "a study") if about.exists() else {"name": folder.name}
+        scores = pd.DataFrame(read_tsv(path))
+        if missing := [column for column in (*_KEYS, "seed", "value") if column not in scores]:
+            raise CasemtError(f"{path} has no rows, or lacks the columns {', '.join(missing)}.")
+        values = pd.to_numeric(scores["value"], errors="coerce")
+        for fault, rows in (
+            ("the value is not a number", values.isna()),
+            ("this score is given twice", scores.duplicated([*_KEYS, "seed"])),
+        ):
+            if rows.any():
+                raise CasemtError(f"{path}, line {int(rows.argmax()) + 2}: {fault}.")
+        return cls(folder, scores.assign(value=values), study)
+
+    def rows(self, name: str) -> list[dict[str, str]]:
+        """Another result table, or nothing if the study has none."""
+        path = self.folder / f"{name}.tsv"
+        return read_tsv(path) if path.exists() else []
+
+    def distinct(self, column: str, **where: str) -> list[str]:
+        scores = self.scores
+        for key, value in where.items():
+            scores = scores[scores[key] == value]
+        return list(scores[column].unique())
+
+    @cached_property
+    def figures(self) -> dict[Any, Figure]:
+        summary = self.scores.groupby(_KEYS, sort=False)["value"].agg(["mean", "std", "count"])
+        return {
+            key: Figure(mean, spread if seeds > 1 else None, seeds)
+            for key, mean, spread, seeds in summary.itertuples()
+        }
+
+    @cached_property
+    def tests(self) -> dict[tuple[str, ...], dict[str, str]]:
+        keys = [*_KEYS, "against"]
+        return {tuple(row[key] for key in keys): row for row in self.rows("significance")}
+
+    @cached_property
+    def views(self) -> list[View]:
+        pairs = self.scores[["direction", "testset"]].drop_duplicates()
+        return [View(self, direction, testset) for direction, testset in pairs.to_numpy()]
+
+    @cached_property
+    def _systems(self) -> dict[str, list[str]]:
+        planned = self.study.get("systems", {})
+        return {
+            d: list(dict.fromkeys([*planned.get(d, []), *self.distinct("system", direction=d)]))
+            for d in self.distinct("direction")
+        }
+
+    def systems(self, direction: str) -> list[str]:
+        """Those of the plan, finished or not, and any others that have scores."""
+        return self._systems[direction]
+
+    @cached_property
+    def baseline(self) -> str:
+        systems = self.distinct("system")
+        return str(self.study.get("baseline") or ("raw" if "raw" in systems else systems[0]))
+
+    @property
+    def citation(self) -> str | None:
+        """Set if these figures are a paper's, not measured ones."""
+        return self.study.get("citation")
+
+    def caveat(self, *directions: str) -> str:
+        """What a reader must know wherever figures of these directions (default: any) appear."""
+        if self.citation:
+            return f"published by {self.study['authors']}, not measured"
+        synthetic = set(self.study.get("synthetic", []))
+        is_synthetic = bool(synthetic & set(directions) if directions else synthetic)
+        caveats = ["synthetic data"] * is_synthetic + ["unfinished"] * bool(
+            self.study.get("missing")
+        )
+        return ", ".join(caveats)

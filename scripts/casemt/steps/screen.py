@@ -1,0 +1,83 @@
+"""What can be said of a system before any training: lengths, wasted vocabulary, and losses."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+from statistics import fmean
+from typing import Any
+
+from casemt.casing.recaser import Recaser
+from casemt.casing.restore import Restorer
+from casemt.experiment.config import System
+from casemt.methods.method import Method
+from casemt.methods.side import Side
+from casemt.report.screen import screen_tables
+from casemt.report.writing import write_tables
+from casemt.steps.sets import Set
+from casemt.text.case import case_of
+from casemt.text.files import read_json, write_json
+from casemt.text.lines import count_tokens
+from casemt.text.tsv import write_tsv
+from casemt.text.variants import Variant
+
+
+def _duplicate_percent(method: Method) -> float:
+    """Pieces that only repeat another in a different case, or with a marker glued on."""
+    pieces = [piece for piece in method.segmenter.vocabulary() if not piece.startswith("<0x")]
+    without_markers = str.maketrans("", "", method.segmenter.demands.markers)
+    lower = case_of(method.settings.tgt).lower
+    distinct = {lower(piece.translate(without_markers) or piece) for piece in pieces}
+    return 100 * (1 - len(distinct) / len(pieces))
+
+
+def _measure(side: Side, lines: Sequence[str]) -> tuple[float, list[bool]]:
+    encoded = list(side.encode(lines))
+    survives = [side.decode(tokens) == line for tokens, line in zip(encoded, lines, strict=True)]
+    return fmean(map(count_tokens, encoded)), survives
+
+
+def _rows(
+    method: Method, restorer: Restorer | None, sets: list[Set], variants: list[Variant]
+) -> Iterator[tuple[str, str, float]]:
+    for variant in variants:
+        source = [line for test in sets for line in test.source(variant)]
+        given = [line for test in sets for line in test.references(variant)[0]]
+        reference = given
+        if restorer:  # where it fires, the model reads and writes ordinary case
+            natural = [line for test in sets for line in test.references()[0]]
+            restored = list(map(restorer.restore, source))
+            source = [line for line, _ in restored]
+            is_upper = (found == "upper" for _, found in restored)
+            reference = [n if up else g for n, g, up in zip(natural, given, is_upper, strict=True)]
+        source_length, source_survives = _measure(method.side("src"), source)
+        reference_length, survives = _measure(method.side("tgt"), reference)
+        yield variant, "source_length", source_length
+        yield variant, "reference_length", reference_length
+        yield variant, "round_trip_percent", 100 * fmean(source_survives + survives)
+    yield "", "case_duplicates_percent", _duplicate_percent(method)
+
+
+def measure(
+    methods: list[Path],
+    systems: list[str],
+    restorer: Path | None,
+    sets: list[Path],
+    variants: list[Variant],
+    out: Path,
+) -> None:
+    tests = list(map(Set, sets))
+    src = tests[0].langs[0]
+    restore = Restorer(src, Recaser.load(src, restorer)) if restorer else None
+    rows: list[dict[str, Any]] = []
+    for folder, system in zip(methods, systems, strict=True):
+        own_restorer = restore if System.parse(system).restore else None
+        where = {"direction": "-".join(tests[0].langs), "system": system}
+        for variant, metric, value in _rows(Method.load(folder), own_restorer, tests, variants):
+            rows.append(where | {"variant": variant, "metric": metric, "value": round(value, 4)})
+    write_json(out, rows)
+
+
+def tabulate(measured: list[Path], synthetic: list[str], values: Path, out: Path) -> None:
+    rows = [row for path in measured for row in read_json(path)]
+    write_tsv(values, ("direction", "system", "variant", "metric", "value"), rows)
+    tables = screen_tables(rows, synthetic)
+    write_tables(tables, tables, f"These tables are in {out}.", out)

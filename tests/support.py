@@ -1,0 +1,144 @@
+"""What several test modules need."""
+
+import importlib.util
+import json
+import os
+import re
+import subprocess
+import sys
+from functools import cache
+from pathlib import Path
+
+import pytest
+import yaml
+from casemt.corpus.synthetic import synthetic_rows
+from casemt.methods.method import Method, Settings
+from casemt.text.lines import read_lines, tidy
+from casemt.text.tsv import read_tsv
+
+ROOT = Path(__file__).parents[1]
+FIXTURES = ROOT / "tests" / "fixtures"
+
+needs_marian = pytest.mark.skipif(
+    not importlib.util.find_spec("_pymarian"),
+    reason="needs pymarian, which has wheels for x86-64 Linux and Python 3.11 or 3.12 only",
+)
+
+TINY_MARIAN = {
+    "dim-emb": 16,
+    "enc-depth": 1,
+    "dec-depth": 1,
+    "transformer-dim-ffn": 16,
+    "transformer-heads": 2,
+    "after": "6u",
+    "valid-freq": "5u",
+    "mini-batch-words": 100,
+    "workspace": 32,
+}
+TINY_DECODER = {"beam-size": 1, "max-length-factor": 1, "workspace": 32}
+
+
+def cases(name):
+    """Model-written test vectors."""
+    return [json.loads(line) for line in read_lines(ROOT / "tests" / "cases" / f"{name}.jsonl")]
+
+
+def real_lines(shared, *names):
+    return [tidy(line) for name in names for line in read_lines(shared / "data" / name)]
+
+
+def synthetic(size, split="train"):
+    return list(synthetic_rows(split, ("en", "de"), size, 1))
+
+
+def fit_on(source, target, method, langs=("en", "de"), size=600, **settings):
+    fitted = Method(Settings(method, *langs, size, **settings))
+    text = {"src": source, "tgt": target}.get
+    fitted.fit_case(text)
+    fitted.fit_subwords(text)
+    return fitted
+
+
+@cache
+def fitted(method, langs=("en", "de"), **settings):
+    """Fitted on text that holds every awkward line, so that pieces form around those too."""
+    english, german = zip(*synthetic(300), strict=True)
+    awkward = [case["text"] for case in cases("roundtrip")] * 2
+    return fit_on([*english, *awkward], [*german, *awkward], method, langs, 1100, **settings)
+
+
+def casemt(*words, stdin=b"", cwd=None, status=0, env=None):
+    result = subprocess.run(
+        [sys.executable, "-m", "casemt", *map(str, words)],
+        input=stdin.encode() if isinstance(stdin, str) else stdin,
+        capture_output=True,
+        cwd=cwd,
+        env={**os.environ, **(env or {})},
+    )
+    result.stdout, result.stderr = result.stdout.decode(), result.stderr.decode()
+    assert result.returncode == status, result.stdout[-2000:] + result.stderr[-4000:]
+    assert "Traceback" not in result.stderr, result.stderr[-4000:]
+    return result
+
+
+def tiny_config(**changes):
+    pair = {
+        "directions": ["en-de"],
+        "train": [{"synthetic": "train", "size": 300}],
+        "dev": {"synthetic": "dev", "size": 10},
+        "test": {"test": {"synthetic": "test", "size": 8}},
+    }
+    return {
+        "name": "tiny",
+        "pairs": {"en-de": pair},
+        "systems": ["raw"],
+        "variants": ["original"],
+        "vocab_size": 500,
+        "shards": 1,
+        "filter": {"unit": "words"},
+        "marian": dict(TINY_MARIAN),
+        "decoder": dict(TINY_DECODER),
+        "timing": {"seeds": 0},
+        **changes,
+    }
+
+
+class Study:
+    """A config in a folder, run through the real workflow."""
+
+    def __init__(self, folder, config):
+        self.folder, self.config = folder, config
+        folder.mkdir(parents=True, exist_ok=True)
+
+    @property
+    def results(self):
+        return self.folder / "results" / self.config["name"]
+
+    def save(self):
+        (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
+
+    def run(self, *options, **settings):
+        self.save()
+        result = casemt("run", "study.yaml", *options, "--cores", "2", cwd=self.folder, **settings)
+        return result.stdout + result.stderr
+
+    def start(self, *options):
+        self.save()
+        with (self.folder / "runs.log").open("a") as log:
+            return subprocess.Popen(
+                [sys.executable, "-m", "casemt", "run", "study.yaml", *options, "--cores", "2"],
+                cwd=self.folder,
+                stdout=log,
+                stderr=log,
+                start_new_session=True,
+            )
+
+    def pending(self, *options):
+        """How many jobs of each rule a run would start."""
+        stats = self.run(*options, "--dry-run", "--quiet", "rules")
+        counts = {rule: int(n) for rule, n in re.findall(r"(?m)^(\w+) +(\d+)$", stats)}
+        counts.pop("total", None)
+        return counts
+
+    def scores(self):
+        return read_tsv(self.results / "scores.tsv")

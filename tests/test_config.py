@@ -1,0 +1,141 @@
+import re
+
+import pytest
+import yaml
+from casemt.errors import CasemtError
+from casemt.experiment.config import Config, System
+from casemt.experiment.loading import read_yaml
+from casemt.experiment.study import plan_study
+from support import ROOT, casemt, tiny_config
+
+
+def with_pair(**changes):
+    config = tiny_config()
+    config["pairs"]["en-de"].update(changes)
+    return config
+
+
+@pytest.mark.parametrize(
+    ("config", "message"),
+    [
+        (tiny_config(sytems=["raw"]), "sytems: Unknown key. Did you mean 'systems'"),
+        (
+            tiny_config(systems=["markr+aug"]),
+            "systems.0: Unknown method 'markr'. Did you mean 'marker'",
+        ),
+        (tiny_config(systems=["raw+augment"]), "Unknown modifier .* Did you mean 'aug'"),
+        (tiny_config(systems=["raw+restore+aug", "raw+aug+restore"]), "listed twice"),
+        (tiny_config(seeds=[0]), "seeds.0: .*greater than 0"),
+        (tiny_config(name="../up"), "name: .*names a folder"),
+        (tiny_config(recipe="cpu-smal"), "recipe: .*Did you mean 'cpu-small'"),
+        (tiny_config(filter={"lenght": False}), "filter.lenght: .*Did you mean 'length'"),
+        (tiny_config(marian={"dim_emb": 8}), "marian.dim_emb: Did you mean 'dim-emb'"),
+        (tiny_config(marian={"seed": 3}), "marian.seed: casemt sets this itself. Use seeds"),
+        (tiny_config(marian={"after": {"u": 3}}), "marian.after: Give a number"),
+        (tiny_config(systems=["factors"], marian={"transformer-heads": 16}), "must divide"),
+        (
+            tiny_config(systems=["marker-native"], segmenter="subword-nmt"),
+            "'marker-native' does not work",
+        ),
+        (tiny_config(methods={"berad": {}}), "methods.berad: .*'berard'"),
+        (tiny_config(exclude=["tset"]), "exclude: .*Did you mean 'test'"),
+        (tiny_config(baseline="marker"), "baseline: marker is not among"),
+        (tiny_config(mirror="nowhere"), "mirror: There is no folder"),
+        (tiny_config(augment={"upper": 1}), "augment: .*more than all lines"),
+        (with_pair(directions=["en-fr"]), "pairs.en-de.directions: en-fr .* Use en-de or de-en"),
+        (
+            with_pair(dev={"tmx": "pyproject.tmol"}),
+            "dev: There is no file .*Did you mean 'pyproject.toml'",
+        ),
+        (
+            with_pair(dev={"files": {"en": "Makefile"}}),
+            "dev.files: Give one file for each of en and de",
+        ),
+        (with_pair(dev={"files": {"en": "Makefile", "de": "Makefile"}}), "the same file"),
+        (with_pair(dev={"tmx": "{x}.tmx"}), "for variables. Rename it"),
+        (with_pair(dev={"tsv": "Makefile"}), "dev: 'tsv' needs 'columns'"),
+        (with_pair(dev={"sacrebleu": "wmt222"}), "Did you mean 'wmt22'"),
+        (with_pair(train=[{"file": "x"}]), "train.0.file: .*Did you mean 'files'"),
+        (
+            with_pair(train=[{"tmx": "Makefile", "preprocessed": True}]),
+            "needs 'tokenizer: moses-wmt'",
+        ),
+        ({"name": "x"}, "pairs: This key is required"),
+    ],
+)
+def test_a_wrong_config_names_the_key_and_the_fix(config, message, monkeypatch):
+    monkeypatch.chdir(ROOT)
+    with pytest.raises(CasemtError, match=message):
+        plan_study(config)
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        (b"name: a\nseeds: [1]\nname: b\n", "line 3: the key 'name' is given twice"),
+        (b"name: a\n\tpairs: b\n", "line 2"),
+        ("name: a".encode("utf-16"), "not UTF-8"),
+        (b"", "must hold keys and values"),
+    ],
+)
+def test_a_broken_file_is_one_clear_message(tmp_path, text, message):
+    (tmp_path / "c.yaml").write_bytes(text)
+    assert message in casemt("run", "c.yaml", cwd=tmp_path, status=1).stderr
+
+
+def test_norwegian_is_not_false(tmp_path):
+    text = "name: n\npairs: {en-no: {train: &c {files: {en: a, no: b}}, dev: *c, test: {2022: *c}}}"
+    pair = Config(**yaml.safe_load(text)).pairs["en-no"]
+    assert pair.test["2022"].files == {"en": "a", "no": "b"}
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("config/*.yaml")), ids=lambda path: path.stem)
+def test_presets_are_valid_and_named_as_their_files(path):
+    assert plan_study(read_yaml(path)).config.name == path.stem.replace("config", "demo")
+
+
+def test_what_makes_no_sense_for_a_language_is_left_out():
+    plan = plan_study(read_yaml(ROOT / "config/jain2023.yaml"))
+    assert plan.variants("de-en") == ["original", "upper", "lower"]
+    assert plan.variants("ja-en") == ["original"]
+    assert list(map(str, plan.systems("ja-en"))) == ["raw", "berard", "etchegoyhen", "marker"]
+    assert any(
+        note.startswith("ja-en leaves out upper, lower, title, raw+aug") for note in plan.left_out()
+    )
+    assert len(plan.trainings()) == 38
+
+
+def test_search_options_reach_the_decoder_and_not_the_training():
+    plan = plan_study(tiny_config(marian={"beam-size": 7, "early-stopping": None}, decoder={}))
+    assert plan.decoding_options("en-de", System("raw"))["beam-size"] == 7
+    assert not {"beam-size", "early-stopping"} & set(plan.training_options("en-de", System("raw")))
+
+
+def documented_examples():
+    for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "config/README.md"]:
+        for number, block in enumerate(re.findall(r"(?s)```yaml\n(.*?)```", page.read_text())):
+            yield pytest.param(block, id=f"{page.relative_to(ROOT)}:{number}")
+
+
+@pytest.mark.parametrize("block", list(documented_examples()))
+def test_the_config_examples_in_the_docs_are_valid(block, tmp_path, monkeypatch):
+    """An example is a whole config, or keys to add to one."""
+    monkeypatch.chdir(tmp_path)
+    monkeypatch.setattr("importlib.util.find_spec", lambda _: True)
+    for name in re.findall(r"corpus/[\w.-]+", block):
+        (tmp_path / name).parent.mkdir(exist_ok=True)
+        (tmp_path / name).touch()
+    example = yaml.safe_load(block)
+    plan = plan_study(tiny_config(marian={}) | example)
+    assert set(example) <= plan.config.model_fields_set
+
+
+def test_every_key_is_documented():
+    def keys(schema):
+        for block in [schema, *schema["$defs"].values()]:
+            yield from block.get("properties", {})
+
+    page = (ROOT / "config/README.md").read_text()
+    assert [
+        key for key in keys(Config.model_json_schema()) if not re.search(rf"[`.]{key}[`.]", page)
+    ] == []

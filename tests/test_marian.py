@@ -1,0 +1,258 @@
+"""Marian's commands and failures. The stand-in here never yields a result."""
+
+import json
+import os
+import subprocess
+import sys
+import zipfile
+
+import pytest
+from casemt.errors import CasemtError
+from casemt.marian import logs
+from casemt.marian.checkpoints import Checkpoints
+from casemt.marian.decoding import Decoder
+from casemt.marian.options import check_device, identity, save_frequency
+from casemt.marian.process import Machine
+from casemt.marian.training import Training
+from casemt.marian.vocabulary import make_vocabulary
+from casemt.steps.train import Setup, check
+from casemt.text.lines import write_lines
+from support import TINY_MARIAN, needs_marian
+
+
+def program(path, body):
+    path.write_text(f"#!{sys.executable}\nimport json, os, sys, time\n{body}\n")
+    path.chmod(0o755)
+    return str(path)
+
+
+def training(folder, machine, **options):
+    files = [folder / "a", folder / "b"]
+    return Training(folder / "run", files, files, files, options, machine)
+
+
+def test_the_gpu_command(tmp_path):
+    machine = Machine(program(tmp_path / "marian", ""), threads=8, gpus=2)
+    options = {
+        "optimizer-params": [0.9, 1e-9],
+        "sync-sgd": True,
+        "save-freq": "5000u",
+        "valid-freq": 5000,
+    }
+    command = " ".join(training(tmp_path, machine, **options).command())
+    assert command.startswith(f"{tmp_path / 'marian'} train ")
+    for part in (
+        "--devices 0 1",
+        "--optimizer-params 0.9 1e-09",
+        "--sync-sgd=true",
+        "--save-freq 4999u",
+        "--train-sets ../a ../b",
+    ):
+        assert part in command
+    assert "cpu-threads" not in command  # any positive number would override the devices
+
+
+def test_each_job_gets_a_gpu_of_its_own(tmp_path):
+    unique = os.getpid()
+    program(
+        tmp_path / "nvidia-smi", f"print('0, GPU-a{unique}\\n1, GPU-b{unique}\\n2, GPU-c{unique}')"
+    )
+    environment = os.environ | {
+        "PATH": f"{tmp_path}:{os.environ['PATH']}",
+        "CUDA_VISIBLE_DEVICES": "0,2",
+    }
+    job = (
+        "import os, sys; from casemt.marian.devices import claim_gpus; claim_gpus(int(sys.argv[1]));"
+        "print(os.environ['CUDA_VISIBLE_DEVICES'][:5], flush=True); sys.stdin.read()"
+    )
+
+    def start(count):
+        pipes = dict.fromkeys(["stdin", "stdout", "stderr"], subprocess.PIPE)
+        return subprocess.Popen(
+            [sys.executable, "-c", job, count], env=environment, text=True, **pipes
+        )
+
+    first = start("1")
+    assert first.stdout.readline() == "GPU-a\n"
+    second = start("1")
+    assert second.stdout.readline() == "GPU-c\n"
+    third = start("1")
+    second.kill()
+    assert third.stdout.readline() == "GPU-c\n"
+    assert "needs 3 GPU(s)" in start("3").communicate()[1]
+    for process in (first, second, third):
+        process.communicate()
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        (
+            "sys.exit('[t] Error: CUDA out of memory')",
+            "(?s)exit status 1.*out of memory.*train.log",
+        ),
+        (
+            "print('[t] Ep. 1 : Up. 10 : Sen. 16 : Cost nan * 2', flush=True); time.sleep(99)",
+            "diverged.*update 10",
+        ),
+        ("print('[t] [valid] Ep. 1 : Up. 4 : perplexity : -nan : stalled 1 times')", "diverged"),
+        ("", "no validated model"),
+    ],
+)
+def test_a_failed_training_shows_its_cause(tmp_path, body, message):
+    with pytest.raises(CasemtError, match=message):
+        training(tmp_path, Machine(program(tmp_path / "marian", body))).run("test")
+
+
+@pytest.mark.parametrize(
+    ("body", "message"),
+    [
+        ("print(*sys.stdin.readlines()[:-1], sep='', end='')", "2 lines for the 3"),
+        ("print(sys.stdin.read())", "4 lines for the 3"),
+        ("sys.exit('Error: bad model')", "(?s)decoding.*bad model"),
+    ],
+)
+def test_a_lost_or_extra_line_fails_the_decoding(tmp_path, body, message):
+    decoder = Decoder(tmp_path, [tmp_path], {}, Machine(program(tmp_path / "marian", body)))
+    with pytest.raises(CasemtError, match=message):
+        list(decoder.decode("abc"))
+
+
+def test_without_marian_the_message_says_what_to_do(monkeypatch):
+    monkeypatch.setattr("importlib.util.find_spec", lambda _: None)
+    with pytest.raises(CasemtError, match="marian_bin"):
+        Machine().program("train")
+
+
+def test_gpu_recipes_and_methods_are_refused_on_the_cpu():
+    with pytest.raises(CasemtError, match="for GPUs: it has fp16, mini-batch-fit"):
+        check_device({"fp16": True, "mini-batch-fit": True}, False, Machine())
+    with pytest.raises(CasemtError, match="factors-both: .*only on a GPU"):
+        check([Setup("factors-both", {}, {})], None, 0, None)
+    check_device({"fp16": True}, True, Machine(gpus=1))
+
+
+@needs_marian
+def test_the_check_finds_a_misspelt_option(tmp_path):
+    with pytest.raises(CasemtError, match="(?s)trial of the recipe for raw.*lern-rate"):
+        check([Setup("raw", {"lern-rate": 1}, {})], None, 0, tmp_path / "check.json")
+
+
+@needs_marian
+def test_a_vocabulary_that_does_not_encode_case_is_refused(tmp_path):
+    text = ["Ein Hund Bellt Nie"] * 20
+    with pytest.raises(CasemtError, match="does not encode case"):
+        make_vocabulary([text, text], 300, "", None, tmp_path / "vocab.spm")
+
+
+@needs_marian
+def test_a_full_disk_fails_clearly_and_training_then_resumes(tmp_path, caplog):
+    write_lines(tmp_path / "text", ["a b", "b a"] * 200)
+    write_lines(tmp_path / "vocab.txt", ["</s>", "<unk>", "a", "b"])
+    options = TINY_MARIAN | {
+        "type": "transformer",
+        "seed": 1,
+        "save-freq": "3u",
+        "valid-freq": "4u",
+    }
+
+    def run(after, marian_bin=None):
+        files = [[tmp_path / name] * 2 for name in ("text", "text", "vocab.txt")]
+        (tmp_path / "run/finished").unlink(missing_ok=True)
+        return Training(
+            tmp_path / "run", *files, options | {"after": after}, Machine(marian_bin)
+        ).run("t")
+
+    run("6u")
+    (tmp_path / "run/train.log").unlink()
+    no_room = (
+        "import resource, _pymarian; resource.setrlimit(resource.RLIMIT_FSIZE, (60000, 60000))"
+    )
+    with pytest.raises(CasemtError, match="Marian failed while training"):
+        run(
+            "12u",
+            program(tmp_path / "marian", f"{no_room}\nsys.exit(_pymarian.main(sys.argv[1:]))"),
+        )
+    with caplog.at_level("INFO"):
+        assert zipfile.is_zipfile(run("12u"))
+    assert "resuming from update 6" in caplog.text
+
+
+def test_saving_never_falls_on_validation_and_is_no_part_of_a_models_identity():
+    assert save_frequency({"save-freq": "100u", "valid-freq": "50u"}) == "99u"
+    assert save_frequency({"save-freq": "1e"}) == "1e"
+    assert identity({"save-freq": 1, "workspace": 2, "after": "3e"}) == {"after": "3e"}
+    assert "workspace" in identity({"workspace": 2, "mini-batch-fit": True})
+
+
+def test_a_resumed_log_counts_each_update_once():
+    line = "[t] [valid] Ep. 1 : Up. {} : perplexity : {} : new best\n".format
+    points = logs.curve(line(5, 9.5) + line(10, 8) + line(10, 7) + line(15, 6))
+    assert [(point.update, point.value) for point in points] == [(5, 9.5), (10, 7), (15, 6)]
+
+
+class Saver:
+    """Writes files as Marian does: each model beside its place first, YAML in place."""
+
+    def __init__(self, folder):
+        self.folder, self.clock = folder, 0
+
+    def write(self, name, content):
+        path = self.folder / name
+        if name.endswith(".npz"):
+            with zipfile.ZipFile(self.folder / "new", "w") as archive:
+                archive.writestr("content", str(content))
+            (self.folder / "new").replace(path)
+        else:
+            path.write_text(json.dumps({"batches": content, "seed-corpus": ""}))
+        self.clock += 1
+        os.utime(path, (self.clock, self.clock))
+
+    def save(self, update, files=3):
+        for name in ["model.npz", "model.npz.progress.yml", "model.npz.optimizer.npz"][:files]:
+            self.write(name, update)
+
+    def validate(self, score):
+        self.write("model.npz.best-perplexity.npz", score)
+        with (self.folder / "valid.log").open("a") as log:
+            log.write(f"[valid] Ep. 1 : Up. 1 : perplexity : {score} : new best\n")
+
+
+def content(path):
+    with zipfile.ZipFile(path) as archive:
+        return archive.read("content").decode()
+
+
+@pytest.mark.parametrize(("files_written", "resumes_at"), [(1, 10), (2, 10), (3, 20)])
+def test_a_checkpoint_cut_between_its_files_is_not_resumed(tmp_path, files_written, resumes_at):
+    marian = Saver(tmp_path)
+    marian.save(10)
+    Checkpoints(tmp_path, "perplexity").secure()
+    marian.save(20, files_written)
+    assert Checkpoints(tmp_path, "perplexity").restore() == resumes_at
+    assert (
+        content(tmp_path / "model.npz")
+        == content(tmp_path / "model.npz.optimizer.npz")
+        == str(resumes_at)
+    )
+
+
+@pytest.mark.parametrize("torn", ["model.npz", "model.npz.progress.yml", "model.npz.optimizer.npz"])
+def test_a_torn_newest_checkpoint_falls_back_to_the_one_before(tmp_path, torn):
+    marian, checkpoints = Saver(tmp_path), Checkpoints(tmp_path, "perplexity")
+    for update in (10, 20, 30):
+        marian.save(update)
+        checkpoints.secure()
+    for folder in (tmp_path, tmp_path / "saved/30"):
+        os.truncate(folder / torn, 14)
+    assert Checkpoints(tmp_path, "perplexity").restore() == 20
+
+
+def test_a_worse_model_after_a_restart_does_not_replace_the_best(tmp_path):
+    marian, checkpoints = Saver(tmp_path), Checkpoints(tmp_path, "perplexity")
+    marian.validate(12.0)
+    marian.validate(9.0)
+    checkpoints.restore()
+    marian.validate(10.0)
+    checkpoints.secure()
+    assert content(checkpoints.best()) == "9.0"

@@ -1,0 +1,259 @@
+"""Each method does what its paper, or its description, says."""
+
+import gzip
+import re
+from collections import Counter, defaultdict
+from statistics import fmean
+
+import pytest
+import sacremoses
+from casemt.casing.inca import Inca
+from casemt.casing.marker import Marker
+from casemt.casing.recaser import Recaser
+from casemt.casing.relative import Relative
+from casemt.casing.restore import Restorer
+from casemt.casing.trigram import BOUNDARY, MAX_IDS, TrigramModel
+from casemt.casing.truecase import Truecase
+from casemt.errors import CasemtError
+from casemt.methods.registry import SEGMENTERS, look_up
+from casemt.methods.tokenizers import Moses, MosesWmt
+from casemt.text.lines import count_tokens, read_lines
+from casemt.text.variants import source_variant
+from hypothesis import given
+from hypothesis import strategies as st
+from support import cases, fit_on, fitted, real_lines, synthetic
+
+EXAMPLE = "This is an EXAMPLE with WiFi."
+
+
+def scheme_alone(method, line, langs=("en", "de"), side="src"):
+    return next(fitted(method, langs).side(side, subwords=False).encode([line]))
+
+
+def learned(scheme, lang, lines):
+    instance = scheme(lang)
+    instance.fit(lines)
+    return instance
+
+
+@pytest.mark.parametrize("case", cases("marker"), ids=lambda case: case["text"][:20])
+def test_marker_vectors(case):
+    assert Marker("en").encode(case["text"]) == case["encoded"]
+    assert Marker("en").decode(case["encoded"]) == case["text"]
+
+
+@given(st.lists(st.text("AAb ,.1", max_size=16), min_size=1, max_size=5))
+def test_marker_equals_a_plain_reading_of_its_rule(lines):
+    def mark(match):
+        text, after = match[0].lower(), match.string[match.end() :][:1]
+        if match[1]:
+            return "A" + text + "L" * (after not in ("", "A"))
+        return "T" + text if len(text) == 1 else "U" + text + "L" * (after not in " ,.")
+
+    rule = re.compile(r"((?:A++(?:[ ,.]++|$)){3,})|A++")
+    assert Marker("en").encode_batch(lines) == [rule.sub(mark, line) for line in lines]
+
+
+def test_marker_agrees_with_the_authors_encoder(shared):
+    rows = [line.split("\t") for line in read_lines(shared / "data/wmt22/marker-authors.tsv.gz")]
+    texts, theirs = zip(*rows, strict=True)
+    assert fmean(map(str.__eq__, Marker("en").encode_batch(texts), theirs)) >= 0.999
+
+
+def test_markers_merge_with_cyrillic_and_greek(shared):
+    russian, greek = (
+        real_lines(shared, f"ntrex/newstest2019-ref.{x}.txt")[:400] for x in ("rus", "ell")
+    )
+    pieces = " ".join(fit_on(russian, greek, "marker", ("ru", "el"), 2000).segmenter.vocabulary())
+    assert re.search("T[а-я]", pieces)
+    assert re.search("T[α-ω]", pieces)
+
+
+@pytest.mark.parametrize(
+    ("method", "langs", "line", "encoded"),
+    [
+        ("etchegoyhen", ("en", "de"), EXAMPLE, "° this is an °° example with ° wi ˇ ° fi."),
+        ("etchegoyhen", ("en", "de"), "I sold CDs", "°° i sold °° cd ˇ s"),
+        ("etchegoyhen", ("nl", "lt"), "IJsland", "° ijsland"),
+        ("etchegoyhen", ("tr", "el"), "IŞIK ΟΔΟΣ", "°° ışık °° οδος"),
+        ("marker", ("tr", "el"), "IŞIK ve ΟΔΟΣ", "Uışık ve Uοδος"),
+        ("marker", ("en", "de"), "İzmir ẞ", "İzmir ẞ"),
+        ("berard", ("en", "de"), "An EXAMPLE WiFi", "an <T> example <U> wi@@ <T> fi <T>"),
+        ("factors", ("en", "de"), "An EXAMPLE |", "an|c1 example|c2 ␛1|c0"),
+        ("recase", ("tr", "el"), "IŞIK Var", "ışık var"),
+    ],
+)
+def test_case_scheme(method, langs, line, encoded):
+    assert scheme_alone(method, line, langs) == encoded
+
+
+def test_factors_leave_the_target_raw():
+    assert scheme_alone("factors", "Ein HUND", side="tgt") == "Ein HUND"
+
+
+@pytest.mark.parametrize("segmenter", SEGMENTERS)
+@pytest.mark.parametrize("method", ["etchegoyhen", "inca", "berard"])
+def test_a_tag_costs_exactly_one_token(method, segmenter):
+    side = fitted(method, segmenter=segmenter).side("src")
+    plain, tagged = map(count_tokens, side.encode(["The man sees a dog", "The man SEES a Dog"]))
+    extra = 2
+    if method == "berard":  # it tags each piece
+        extra = count_tokens(next(side.encode(["sees"]))) + 1
+    assert tagged == plain + extra
+
+
+def test_berard_tags_each_cased_piece():
+    tokens = next(fitted("berard").side("src").encode(["XQZ Xqz"])).split(" ")
+    assert re.fullmatch(r"(▁ )?▁?x <U> q <U> z <U> (▁ )?▁?x <T> q z", " ".join(tokens))
+
+
+GERMAN = ["Da ist die Straße mit dem iPhone.", "Sie sieht die Zeitung und die Wohnung."] * 2
+
+
+@pytest.mark.parametrize(
+    ("line", "encoded"),
+    [
+        ("Die Straße mit dem iPhone", "die straße mit dem iphone"),
+        ("die straße MIT Dem IPhone", "ꔪ die ꔪ straße ꔅ mit ꔆ dem IPhone"),
+        ("DIE ZEITUNG!", "ꔫ die zeitung!"),
+        ("NATO", "ꔅ nato"),
+    ],
+)
+def test_inca(line, encoded):
+    assert learned(Inca, "de", GERMAN).encode(line) == encoded
+
+
+@pytest.mark.parametrize(
+    ("line", "encoded"),
+    [
+        ("Die Straße. Mit dem iPhone", "die straße. mit dem iphone"),
+        ("Die Heizung, z. B. die", "die heizung, z. bT. die"),
+        ("Die straße MIT Dem McIntosh", "die straßeL mitU demT mcTintoshT"),
+        ("DIE STRASSE!", "A die straße!"),
+        ("die straße", "W die straße"),
+        ("Sie Sieht Die Zeitung", "H sie sieht die zeitung"),
+    ],
+)
+def test_relative(line, encoded):
+    assert learned(Relative, "de", GERMAN).encode(line) == encoded
+
+
+def test_relative_is_no_longer_than_raw_even_in_all_caps(shared):
+    english = real_lines(shared, "wmt17/newstest2016.de-en.en", "ntrex/newstest2019-src.eng.txt")
+    german = real_lines(shared, "wmt17/newstest2016.de-en.de", "ntrex/newstest2019-ref.deu.txt")
+    test = real_lines(shared, "wmt17/newstest2017.de-en.de")
+    raw, relative = (fit_on(english, german, m, size=6000).side("tgt") for m in ("raw", "relative"))
+
+    def length(side, lines):
+        return sum(map(count_tokens, side.encode(lines)))
+
+    assert length(relative, test) <= length(raw, test)
+    assert length(relative, map(str.upper, test)) <= 1.03 * length(relative, test)
+
+
+def test_truecase_equals_sacremoses_given_the_same_model(shared, tmp_path):
+    model = tmp_path / "model"
+    model.write_bytes(
+        gzip.decompress((shared / "data/wmt17/setimes.truecase-model.en.gz").read_bytes())
+    )
+    ours, theirs = Truecase("en"), sacremoses.MosesTruecaser(str(model))
+    ours.read_moses_model(read_lines(model), "model")
+    detruecaser = sacremoses.MosesDetruecaser()
+    for line in map(MosesWmt("en").tokenize, real_lines(shared, "wmt17/newstest2016.tr-en.en")):
+        truecased = ours.encode(line)
+        assert truecased == theirs.truecase(line, return_str=True, use_known=True)
+        assert ours.decode(truecased) == detruecaser.detruecase(truecased, return_str=True)
+
+
+def test_truecase_counts_as_perl_moses_does_and_breaks_ties_stably(tmp_path):
+    lines = ['" Bank x ! ? Yes : " No', "x bank Bank us US US"]
+    for folder, text in ((tmp_path / "a", lines), (tmp_path / "b", lines[::-1])):
+        learned(Truecase, "en", text).save(folder)
+        model = list(read_lines(folder / "truecase-model"))
+        assert model == ["bank (1/2) Bank (1)", "No (1/1)", "US (2/3) us (1)", "x (1/1)"]
+
+
+def test_truecase_follows_the_language():
+    truecaser = learned(Truecase, "tr", ["çok iyi"])
+    assert truecaser.encode("İyi .") == "iyi ."
+    assert truecaser.decode("iyi . iyi") == "İyi . İyi"
+
+
+def test_recase_beats_the_commonest_spelling(shared):
+    train = real_lines(shared, "wmt17/newstest2016.de-en.de", "ntrex/newstest2019-ref.deu.txt")
+    test = real_lines(shared, "wmt17/newstest2017.de-en.de")[:1000]
+    spellings = defaultdict(Counter)
+    for word in re.findall(r"\w+", " ".join(train)):
+        spellings[word.lower()][word] += 1
+
+    def commonest(line):
+        text = re.sub(r"\w+", lambda w: (spellings[w[0]].most_common(1) or [w])[0][0], line)
+        return text[0].upper() + text[1:]
+
+    def restored_words(recase):
+        return sum(
+            sum(map(str.__eq__, recase(line.lower()).split(), line.split())) for line in test
+        )
+
+    recaser = Recaser.fit("de", train)
+    assert restored_words(lambda line: recaser.recase(line, str.lower)) > restored_words(commonest)
+
+
+def test_recase_uses_context():
+    recaser = Recaser.fit("de", ["Wir essen jetzt", "Das Essen ist gut"] * 2)
+    assert (
+        recaser.recase("wir essen , das essen ist gut", str.lower)
+        == "Wir essen , Das Essen ist gut"
+    )
+
+
+def test_trigram_probabilities_sum_to_one():
+    model = TrigramModel.estimate([[2, 3, 4], [2, 3, 5], [3, 4], []])
+    for context in ((2, 3), (5, 3), (9, 9), (BOUNDARY, BOUNDARY)):
+        seen = sum(model.probability(*context, word) for word in range(6))
+        assert seen + (MAX_IDS - 6) * model.probability(*context, 7) == pytest.approx(1)
+
+
+def test_trigram_counts_stay_within_their_limit_and_keep_the_frequent():
+    sentences = [[2, 3, 4] if n % 3 else [n + 10, n + 11] for n in range(3000)]
+    model = TrigramModel.estimate(sentences, limit=100)
+    assert len(model._keys) <= 100
+    assert model.probability(2, 3, 4) > 0.99
+
+
+@pytest.mark.parametrize(
+    ("line", "restored", "variant"),
+    [
+        ("DA IST DIE STRASSE MIT DEM IPHONE.", GERMAN[0], "upper"),
+        ("DA IST DIE STRAßE", "Da ist die Straße", "upper"),
+        ("sie sieht die heizung", "Sie sieht die Heizung", "lower"),
+        ("Sie Sieht Die NATO", "Sie sieht die NATO", "title"),
+        ("Sie SIEHT die straße", "Sie SIEHT die straße", "original"),
+        ("NATO 2020!", "NATO 2020!", "original"),
+    ],
+)
+def test_restore(line, restored, variant):
+    assert Restorer("de", Recaser.fit("de", GERMAN)).restore(line) == (restored, variant)
+
+
+@pytest.mark.parametrize("variant", ["upper", "lower", "title"])
+def test_restore_undoes_each_variant(variant):
+    restorer = Restorer("en", Recaser.fit("en", [english for english, _ in synthetic(3000)]))
+    test = [english for english, _ in synthetic(50, "test")]
+    assert [restorer.restore(source_variant(variant, "en")(line))[0] for line in test] == test
+
+
+def test_the_wmt_tokeniser_normalises_splits_hyphens_and_escapes():
+    line = "„well-known“ & it's"
+    assert MosesWmt("en").tokenize(line) == "&quot; well @-@ known &quot; &amp; it &apos;s"
+    assert Moses("en").tokenize(line) == "„ well @-@ known “ & it 's"
+    assert MosesWmt("en").detokenize("IT &APOS;S") == "IT'S"
+
+
+def test_impossible_choices_are_refused_by_name():
+    with pytest.raises(CasemtError, match="'marker-native' does not work with .*'subword-nmt'"):
+        look_up("marker-native", segmenter="subword-nmt")
+    with pytest.raises(CasemtError, match="too small.*Raise"):
+        fit_on(["some text"], ["mehr Text"], "raw", size=50)
+    with pytest.raises(CasemtError, match="too little text"):
+        fit_on(["a b"], ["ab"], "raw", segmenter="subword-nmt")

@@ -1,0 +1,231 @@
+"""Corpora as people have them."""
+
+import bz2
+import gzip
+import io
+import lzma
+import tarfile
+import zipfile
+
+import pytest
+from casemt.corpus.corpus import Corpus
+from casemt.corpus.download import Downloader
+from casemt.corpus.opening import zstd
+from casemt.corpus.source import Source
+from casemt.errors import CasemtError
+
+PAIRS = [("Hello there.", "Grüß dich."), ('"Wait, he said', '"Warte", sagte er'), ("Yes", "Ja")]
+ENGLISH, GERMAN = ("\n".join(side) + "\n" for side in zip(*PAIRS, strict=True))
+TSV = "".join(f"{english}\t{german}\n" for english, german in PAIRS)
+
+
+@pytest.fixture(autouse=True)
+def _in_a_folder(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+
+
+def write(name, content):
+    with open(name, "wb") as file:
+        file.write(content.encode() if isinstance(content, str) else content)
+    return name
+
+
+def corpus(**source):
+    return Corpus(Source(**source), ("en", "de"), Downloader(None))
+
+
+def sides(english, german, name="a.de"):
+    return corpus(files={"en": write("a.en", english), "de": write(name, german)})
+
+
+def table(content, columns=("en", "de"), **options):
+    return list(corpus(tsv=write("a.tsv", content), columns=columns, **options).training_rows())
+
+
+def tar(files, mode="w:gz"):
+    buffer = io.BytesIO()
+    with tarfile.open(fileobj=buffer, mode=mode) as archive:
+        for name, text in files.items():
+            info = tarfile.TarInfo(name)
+            info.size = len(text.encode())
+            archive.addfile(info, io.BytesIO(text.encode()))
+    return buffer.getvalue()
+
+
+def zipped(files):
+    buffer = io.BytesIO()
+    with zipfile.ZipFile(buffer, "w", zipfile.ZIP_DEFLATED) as archive:
+        for name, text in files.items():
+            archive.writestr(name, text)
+    return buffer.getvalue()
+
+
+PACKED = {
+    "a.gz": gzip.compress(GERMAN.encode()),
+    "a.xz": lzma.compress(GERMAN.encode()),
+    "a.bz2": bz2.compress(GERMAN.encode()),
+    "a.zst": zstd.compress(GERMAN.encode()),
+    "a.zip": zipped({"README": "no", "__MACOSX/._x.de": "no", "x.de": GERMAN}),
+    "a.tgz": tar({"../x.de": GERMAN, "x.en": "no"}),
+}
+
+
+@pytest.mark.parametrize(
+    "german",
+    [
+        GERMAN.replace("\n", "\r\n"),
+        "\ufeff" + GERMAN,
+        GERMAN.encode("utf-16"),
+        GERMAN.encode("utf-16-be"),
+        GERMAN.encode("utf-16-le"),
+        GERMAN.rstrip("\n"),
+        *(
+            GERMAN.replace("ß ", f"ß{inside}")
+            for inside in ("\r", "\u2028", "\0", "\t", "\x85", "   ")
+        ),
+        GERMAN.replace("ü", "&uuml;").replace('"', "&#34;"),
+    ],
+)
+def test_text_reads_like_the_clean_file(german):
+    assert list(sides(ENGLISH, german).training_rows()) == PAIRS
+
+
+@pytest.mark.parametrize("name", PACKED)
+def test_packed_files_read_and_nothing_is_unpacked(name, tmp_path):
+    assert list(sides(ENGLISH, PACKED[name], name).training_rows()) == PAIRS
+    assert {path.name for path in tmp_path.iterdir()} == {"a.en", name}
+    assert not (tmp_path.parent / "x.de").exists()
+
+
+@pytest.mark.parametrize("name", PACKED)
+def test_a_truncated_file_is_an_error(name):
+    with pytest.raises(CasemtError, match=f"{name} is truncated"):
+        list(sides(ENGLISH, PACKED[name][:-5], name).training_rows())
+
+
+def test_a_tar_cut_between_members_is_an_error():
+    with pytest.raises(CasemtError, match="truncated"):
+        list(sides(ENGLISH, tar({"x.de": GERMAN, "y": "y"}, "w")[:1024], "a.tar").training_rows())
+    with pytest.raises(CasemtError, match="truncated"):
+        list(
+            sides(ENGLISH, tar({"x.de": GERMAN}, "w")[:1024] + b"\0" * 100, "a.tar").training_rows()
+        )
+
+
+@pytest.mark.parametrize(
+    ("german", "name", "message"),
+    [
+        ("<!DOCTYPE html>\n<p>\n404", "a.gz", "a.gz is a web page"),
+        (GERMAN, "a.zip", "not the .zip file"),
+        (GERMAN + "mehr\n", "a.de", "a.en has 3 lines, a.de has 4 lines"),
+        (GERMAN.replace("\n", "\r"), "a.de", "end in CR alone"),
+        (zipped({"a.de": "", "b.de": ""}), "a.zip", "2 files match"),
+    ],
+)
+def test_bad_files_are_named(german, name, message):
+    with pytest.raises(CasemtError, match=message):
+        list(sides(ENGLISH, german, name).training_rows())
+
+
+@pytest.mark.parametrize("bad", [b"\xff", b"x" * 250_000], ids=["undecodable", "long"])
+def test_a_few_bad_lines_drop_in_pairs_but_not_from_a_test_set(bad):
+    source = sides("gone\n" + ENGLISH, bad + b"\n" + GERMAN.encode())
+    assert list(source.training_rows()) == PAIRS
+    assert source.fault_count == 1
+    with pytest.raises(CasemtError, match="a.de, line 1: "):
+        list(source.evaluation_rows())
+
+
+def test_many_bad_lines_stop_the_run():
+    with pytest.raises(CasemtError, match="20 of 60 rows.*a.de, line 1: not valid UTF-8"):
+        list(sides(ENGLISH * 20, GERMAN.encode("latin-1") * 20).training_rows())
+
+
+def test_references_are_left_untouched():
+    assert list(sides("a &amp; b\n", "&lt;\n").evaluation_rows()) == [("a &amp; b", "&lt;")]
+
+
+def test_cleaning_leaves_what_only_looks_like_an_entity():
+    line = "x?a=1&copy=2 &notanentity; R&D"
+    assert list(sides(line, line).training_rows()) == [(line, line)]
+
+
+def test_preprocessed_text_is_detruecased_and_unescaped():
+    files = {"en": write("a.en", "&quot; it &apos;s . so\n"), "de": write("a.de", "x @-@ y\n")}
+    rows = corpus(files=files, preprocessed=True).training_rows()
+    assert list(rows) == [("\" It 's . So", "X @-@ y")]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        "en\tde\n" + TSV,
+        "English\tGerman\r\n" + TSV,
+        "source\ttarget\n\n\t\n" + TSV + "\n\n",
+        TSV.replace("\n", "\t0.9\n"),
+        TSV.replace("Ja\n", "Ja\t\t\n"),
+        'Hello there.\tGrüß dich.\n"""Wait, he said"\t"""Warte"", sagte er"\nYes\tJa\n',
+    ],
+)
+def test_tsv_reads_like_the_clean_file(content):
+    assert table(content) == PAIRS
+
+
+def test_tsv_columns_pick_and_order():
+    rows = "".join(f"7\t{german}\t{english}\n" for english, german in PAIRS)
+    assert table(rows, [None, "de", "en"]) == PAIRS
+
+
+def test_quoted_sentences_keep_their_quotes():
+    assert table('"Yes."\t"Ja."\nNo\tNein\n')[0] == ('"Yes."', '"Ja."')
+
+
+def test_a_row_with_a_stray_tab_is_dropped_not_shifted():
+    assert table(TSV + "one\ttwo\teins zwei\nalone\n") == PAIRS
+
+
+def test_a_header_that_contradicts_the_columns_stops():
+    with pytest.raises(CasemtError, match="other way round"):
+        table("de\ten\n" + TSV)
+
+
+def memory(body, doctype=""):
+    text = f'<?xml version="1.0"?>{doctype}<tmx><body>{body}</body></tmx>'
+    return list(corpus(tmx=write("a.tmx", text)).training_rows())
+
+
+def test_tmx_with_inline_tags_and_regions():
+    units = (
+        '<tu><tuv xml:lang="DE-de"><seg>Klick <bpt i="1">&lt;b&gt;</bpt>hier<ept i="1">x</ept>\n!</seg></tuv>'
+        '<tuv xml:lang="fr"><seg>ici</seg></tuv>'
+        '<tuv xml:lang="en-US"><note>no</note><seg>Click <hi>here</hi><ph/></seg></tuv></tu>'
+        '<tu><tuv xml:lang="en"><seg>alone</seg></tuv></tu>'
+    )
+    assert memory(units) == [("Click here", "Klick hier !")]
+
+
+@pytest.mark.parametrize(
+    ("body", "doctype", "message"),
+    [
+        ("&a;", '<!DOCTYPE tmx [<!ENTITY a "aaaa">]>', "declares entities"),
+        ("<tu>", "", "not well-formed XML: .*line 1"),
+        ("<a>" * 200, "", "nested too deeply"),
+        ('<tu><tuv xml:lang="fr"><seg>x</seg></tuv></tu>', "", "Its languages: fr"),
+    ],
+)
+def test_bad_tmx(body, doctype, message):
+    with pytest.raises(CasemtError, match=message):
+        memory(body, doctype)
+
+
+def test_samples_are_seeded_and_titles_are_picked():
+    files = {
+        "en": write("a.en", "".join(f"line {n}\n" for n in range(99)) + "A Big Title\n"),
+        "de": write("a.de", "".join(f"{n}\n" for n in range(100))),
+    }
+    first, again, other = (
+        list(corpus(files=files, sample=5, seed=s).evaluation_rows()) for s in (1, 1, 2)
+    )
+    assert len(first) == 5
+    assert first == again != other
+    assert list(corpus(files=files, titles=True).evaluation_rows()) == [("A Big Title", "99")]

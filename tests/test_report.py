@@ -1,0 +1,211 @@
+import csv
+import html
+import json
+import os
+import re
+import shutil
+import subprocess
+
+import pytest
+from casemt.errors import CasemtError
+from casemt.report.catalogue import all_tables
+from casemt.report.findings import findings
+from casemt.report.published import PUBLISHED
+from casemt.report.render import as_markdown
+from casemt.report.results import Results
+from casemt.steps import publish
+from casemt.steps.collect import SCORE_COLUMNS
+from casemt.text.files import write_manifest
+from casemt.text.tsv import write_tsv
+from support import casemt
+
+NASTY = "=<script>document.title='pwned'</script>|50%_$x^2$ & [ü] 日本\\"
+CHRF = {"raw": (50.0, 5.0), "twin": (49.9, 49.0), NASTY: (40.0, 39.0)}
+CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
+
+
+def published(preset):
+    tables = all_tables(Results.load(PUBLISHED / preset))
+    return {table.name: as_markdown(table).replace("**", "") for table in tables}
+
+
+def test_the_2023_papers_table_4():
+    tables = published("jain2023")
+    table = tables["robustness-en-de-wmt22"]
+    assert (
+        "| raw | 66.2 | 24.6 | 4.4 | 0% | 35.2 | 43.7 | 12.9 | +195% | 63.8 | 24.8 | 4.4 | +2% | 63.3 | 24.8 | 4.4 | +1% |"
+        in table
+    )
+    assert (
+        "| marker+aug | 66.3 | 25.4 | 4.6 | +5% | 66.0 | 26.9 | 4.8 | +9% | 65.4 | 25.3 | 4.5 | +2% | 66.5 | 25.6 | 4.7 | +9% |"
+        in table
+    )
+    assert "| raw | 46.3 | 4.4 | 10.4 | 12.9 |" in tables["all-caps-en-de-wmt22"]
+    assert "| en-de | 295,805,439 | 234,074,670 | 79% |" in tables["filtering"]
+    assert all("published by Jain et al. 2023, not measured" in text for text in tables.values())
+
+
+def test_the_2020_papers_table_6():
+    table = published("etchegoyhen2020")["case-accuracy-en-de"]
+    assert "| \\#refs | raw: %CS | raw: CS-CI | recase: %CS |" in table
+    assert (
+        "| newstest2017 | TITLE | 18,402 | 58.32 | -2.06 | 55.12 | -5.25 | 58.62 | -2.19 | 59.38 | -2.12 | 58.69 | -2.13 |"
+        in table
+    )
+    assert (
+        "| opensubtitles | UPPER | 253 | 38.34 | -3.56 | 23.72 | -20.94 | 30.43 | -9.89 |" in table
+    )
+
+
+def write_rows(path, rows):
+    write_tsv(path, list(rows[0]), rows)
+
+
+@pytest.fixture(scope="module")
+def report(tmp_path_factory):
+    """Made-up result tables, in which a system, the test set and a sentence have a nasty name."""
+    folder = tmp_path_factory.mktemp("report")
+    where = {"direction": "en-de", "testset": NASTY}
+    scores = [
+        where
+        | {"system": system, "seed": seed, "variant": variant, "metric": metric, "value": value}
+        for system, values in CHRF.items()
+        for variant, chrf in zip(("original", "upper"), values, strict=True)
+        for seed in (1, 2)
+        for metric, value in {
+            "chrf": chrf + seed / 5 - 0.3,
+            "target_length": 11 if system == "twin" else 10,
+            "decode_seconds": 3 if chrf < 10 else 1,
+        }.items()
+    ]
+    write_tsv(folder / "scores.tsv", SCORE_COLUMNS, scores)
+    test = where | {
+        "variant": "original",
+        "metric": "chrf",
+        "interval": 1,
+        "against": "raw",
+        "difference": 0,
+        "p_value": 0.5,
+    }
+    write_rows(
+        folder / "significance.tsv",
+        [test | {"system": s, "significant": int(s == NASTY)} for s in CHRF],
+    )
+    sentences = [
+        where
+        | {
+            "variant": variant,
+            "line": line,
+            "system": system,
+            "source": NASTY,
+            "reference": "Der Hund",
+        }
+        | {
+            "translation": f"der, hund {variant}",
+            "miscased": "der hund" if (line, system) == (12, "raw") else "",
+        }
+        for variant in ("original", "upper")
+        for line in range(1, 13)
+        for system in CHRF
+    ]
+    write_rows(folder / "sentences.tsv", sentences)
+    write_manifest(folder / "study.json", {"name": NASTY, "synthetic": ["en-de"]})
+    publish.everything(folder, folder)
+    return folder
+
+
+def test_the_finding_follows_from_the_scores(report):
+    (finding,) = findings(Results.load(report))
+    assert finding.verdict.startswith("Use twin if input case varies")
+    assert "never less than 49.0" in finding.verdict
+    assert finding.points[0].endswith("chrF 50.0. twin cannot be told apart from it.")
+    assert "The worst for raw is ALL CAPS, at 5.0" in finding.points[1]
+    assert "length at most +10% and time at most 0%" in finding.points[2]
+
+
+def test_tables_mark_best_spread_and_significance(report):
+    table = next(report.glob("tables/robustness-*.md")).read_text()
+    assert "(synthetic data)" in table
+    assert "| raw | **50.0** ±0.1 |" in table
+    assert "| 40.0 ±0.1† |" in table
+    assert "| +200% |" in table
+
+
+def test_users_text_stays_text(report):
+    table = next(report.glob("tables/robustness-*.md")).read_text()
+    assert "<script>" not in table
+    assert (
+        len({len(re.split(r"(?<!\\)\|", row)) for row in table.split("\n") if row.startswith("|")})
+        == 1
+    )
+    with next(report.glob("tables/robustness-*.csv")).open(newline="") as file:
+        assert list(csv.reader(file))[3][:2] == ["'" + NASTY, "40.0"]
+    page = (report / "report.html").read_text()
+    assert "<script>document.title" not in page
+    assert not re.search(r'(src|href)="(?!data:|#)', page)
+    assert {path.suffix for path in report.glob("plots/*")} == {".pdf", ".png"}
+
+
+@pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
+def test_the_latex_compiles(report):
+    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+    result = subprocess.run(command, cwd=report / "tables", capture_output=True, text=True)
+    assert result.returncode == 0, result.stdout[-1500:]
+
+
+BROWSING = """<script>
+const seen = [];
+const look = () => seen.push({
+  lines: [...document.querySelectorAll("article")].map((a) => a.firstChild.textContent),
+  first: document.querySelector("article").textContent,
+  marks: [...document.querySelectorAll("article mark")].map((mark) => mark.textContent),
+  title: document.title,
+});
+look();
+document.getElementById("more").click();
+look();
+const menu = document.getElementById("variant");
+menu.selectedIndex = 1;
+document.querySelector("input[value=raw]").click();
+look();
+document.body.textContent = "SEEN" + JSON.stringify(seen) + "SEEN";
+</script>"""
+
+
+@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
+def test_the_sentence_browser(report, tmp_path):
+    (tmp_path / "page.html").write_text(
+        (report / "report.html").read_text().replace("</body>", BROWSING)
+    )
+    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
+    flags += " --disable-component-update --disable-sync --dump-dom" + " --no-sandbox" * (
+        os.geteuid() == 0
+    )
+    command = [
+        CHROMIUM,
+        *flags.split(),
+        f"--user-data-dir={tmp_path}",
+        (tmp_path / "page.html").as_uri(),
+    ]
+    dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
+    opened, more, changed = json.loads(html.unescape(dom.split("SEEN")[1]))
+    assert opened["lines"][:2] == ["Source, line 12", "Source, line 1"]
+    assert opened["marks"] == ["der", "hund"]
+    assert NASTY in opened["first"]
+    assert opened["title"].startswith(NASTY)
+    assert (len(opened["lines"]), len(more["lines"])) == (10, 12)
+    assert (changed["lines"][0], changed["marks"]) == ("Source, line 1", [])
+    assert "hund upper" in changed["first"]
+
+
+def test_a_damaged_scores_file_is_named(tmp_path):
+    (tmp_path / "scores.tsv").write_text(
+        "\t".join(SCORE_COLUMNS) + "\nen-de\traw\t1\tt\toriginal\tbleu\t26,5\n"
+    )
+    with pytest.raises(CasemtError, match="line 2: the value is not a number"):
+        Results.load(tmp_path)
+
+
+def test_tables_never_replace_a_users_folder(report, tmp_path):
+    (tmp_path / "plots").mkdir()
+    assert "is not casemt's" in casemt("tables", report, tmp_path, status=1).stderr

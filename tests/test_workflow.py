@@ -1,0 +1,236 @@
+"""The real workflow with real Marian, on a tiny config: every method, and what is redone when."""
+
+import copy
+import re
+import shutil
+import subprocess
+import sys
+
+import casemt as api
+import pytest
+from casemt.methods.registry import METHODS
+from casemt.text.files import file_digest, read_json
+from casemt.text.lines import read_lines, write_lines
+from casemt.text.tsv import read_tsv
+from support import ROOT, TINY_MARIAN, Study, casemt, needs_marian, synthetic, tiny_config
+
+pytestmark = [needs_marian, pytest.mark.xdist_group("workflow")]
+
+SYSTEMS = [
+    *(name for name in METHODS if name not in ("factors-both", "relative")),
+    "relative+aug",
+    "raw+restore",
+]
+NAME = "my 'study'; touch pwned $(touch pwned)"
+TESTSET = '=a|b_% "c" <script>{x}'
+CORPUS = "a 'corpus'; touch pwned $x.tsv"
+
+
+@pytest.fixture(scope="module")
+def finished(tmp_path_factory):
+    config = tiny_config(name=NAME, systems=SYSTEMS, variants=["original", "upper"])
+    config["pairs"]["en-de"]["train"] = [{"tsv": CORPUS, "columns": ["en", "de"]}]
+    config["pairs"]["en-de"]["test"] = {TESTSET: {"synthetic": "test", "size": 8}}
+    study = Study(tmp_path_factory.mktemp("a study"), config)
+    write_lines(study.folder / CORPUS, map("\t".join, synthetic(300)))
+    study.output = study.run()
+    return study
+
+
+@pytest.fixture
+def study(finished, tmp_path):
+    """The finished study, moved to another folder."""
+    shutil.copytree(finished.folder, tmp_path / "moved")
+    return Study(tmp_path / "moved", copy.deepcopy(finished.config))
+
+
+def only_raw(study):
+    study.config["systems"] = ["raw"]
+    return study.results / "runs/en-de/raw/seed-1"
+
+
+def test_every_system_is_scored_and_the_main_table_is_printed(finished):
+    measured = {(row["system"], row["variant"], row["metric"]) for row in finished.scores()}
+    metrics = ("bleu", "bleu_lc", "chrf", "target_length", "case.title.cs")
+    assert {(s, "original", m) for s in SYSTEMS for m in metrics} <= measured
+    assert ("raw+restore", "upper", "restored_percent") in measured
+    assert {row["testset"] for row in finished.scores()} == {TESTSET}
+    assert re.search(
+        r"(?s)Quality, length and time.*synthetic data.*raw\+restore.*report.html", finished.output
+    )
+
+
+def test_no_name_reached_a_shell(finished):
+    assert not list(finished.folder.rglob("pwned"))
+
+
+def test_running_it_again_or_elsewhere_or_on_other_devices_does_nothing(finished, study):
+    assert "Nothing to be done" in finished.run()
+    assert study.pending("--set-threads", "train=2", "--workflow-profile", "gpu") == {}
+    study.config |= {"mirror": ".", "downloads": "elsewhere"}
+    assert study.pending() == {}
+
+
+def test_additions_run_only_their_own_jobs(study):
+    models = len(SYSTEMS) - 1
+    study.config["seeds"] = [1, 2]
+    jobs = study.pending()
+    assert (jobs["train"], jobs["translate"], jobs.get("fit")) == (models, len(SYSTEMS), None)
+
+    study.config |= {"seeds": [1], "systems": [*SYSTEMS, "inca+aug"]}
+    jobs = study.pending()
+    assert (jobs["fit"], jobs["train"], jobs["translate"], jobs.get("filter")) == (1, 1, 1, None)
+
+    study.config["systems"] = SYSTEMS
+    source = {"tsv": CORPUS, "columns": ["en", "fr"]}
+    study.config["pairs"]["en-fr"] = {
+        "train": source,
+        "dev": source,
+        "test": {"t": source},
+        "systems": ["raw"],
+    }
+    jobs = study.pending()
+    assert (jobs["read"], jobs["train"], jobs["translate"]) == (1, 2, 2)
+
+
+@pytest.mark.parametrize(
+    ("change", "redone"),
+    [
+        ({"metrics": ["case", "comet"]}, {"comet"}),
+        ({"metrics": ["bleu"]}, {"score"}),
+        ({"baseline": "marker"}, set()),
+        ({"timing": {"seeds": 1}}, {"time_decoding"}),
+        ({"marian": TINY_MARIAN | {"word-penalty": 1}}, {"check", "translate", "score"}),
+    ],
+)
+def test_evaluation_settings_retrain_nothing(study, change, redone):
+    study.config |= change
+    assert set(study.pending()) - {"collect", "tables", "page", "export", "report"} == redone
+
+
+def test_a_new_test_set_retrains_nothing(study):
+    study.config["pairs"]["en-de"]["test"]["more"] = {"synthetic": "dev", "size": 5}
+    jobs = study.pending()
+    assert jobs["translate"] == len(SYSTEMS)
+    assert not {"filter", "fit", "train"} & set(jobs)
+
+
+def test_editing_report_code_redoes_the_report_alone(study, tmp_path):
+    for name in ("scripts", "rules", "config", "profiles", "envs"):
+        shutil.copytree(ROOT / name, tmp_path / "edited" / name)
+    shutil.copy(ROOT / "Snakefile", tmp_path / "edited")
+    with (tmp_path / "edited/scripts/casemt/report/render.py").open("a") as code:
+        code.write("# edited\n")
+    output = study.run(
+        "--dry-run", "--quiet", "rules", env={"PYTHONPATH": str(tmp_path / "edited/scripts")}
+    )
+    assert set(re.findall(r"(?m)^(\w+) +\d+$", output)) == {"tables", "page", "report", "total"}
+
+
+def test_tables_are_rebuilt_without_decoding(study):
+    shutil.rmtree(study.results / "tables")
+    assert study.pending("tables") == {"tables": 1}
+
+
+def test_a_changed_recipe_keeps_the_old_model_and_changing_back_finds_it(study):
+    run = only_raw(study)
+    before = file_digest(run / "model.npz")
+    study.config["marian"]["after"] = "4u"
+    output = study.run("--until", "train")
+    kept = re.search(r"changed since the last training: after\. .* kept in (.*)\.\n", output)[1]
+    assert "resuming" not in output
+    assert before in map(file_digest, (study.folder / kept).glob("best/*"))
+    assert file_digest(run / "model.npz") != before
+
+    study.config["marian"]["after"] = TINY_MARIAN["after"]
+    study.config["shards"] = 3  # all data is made again, and comes out the same
+    assert "trained already" in study.run("--until", "train")
+    assert file_digest(run / "model.npz") == before
+
+
+def test_changed_data_never_resumes_a_stale_checkpoint(study):
+    run = only_raw(study)
+    write_lines(study.folder / CORPUS, map("\t".join, synthetic(250)))
+    assert "changed since the last training: data" in study.run("--until", "train")
+    assert len(list(run.glob("checkpoints/*/finished"))) == 2
+
+
+def test_timing_and_screen(study):
+    study.config |= {"systems": ["raw+restore"], "timing": {"lines": 4, "repeats": 2}}
+    output = study.run("screen", "tables")
+    values = {(row["variant"], row["metric"]): float(row["value"]) for row in study.scores()}
+    assert values["upper", "decode_seconds"] > 0
+    assert values["upper", "timed_lines"] == 4
+    assert ("original", "decode_seconds_sd") in values
+    assert read_json(study.results / "study.json")["hardware"][0].endswith("one thread")
+    screen = {
+        (r["variant"], r["metric"]): float(r["value"])
+        for r in read_tsv(study.results / "screen.tsv")
+    }
+    assert screen["original", "round_trip_percent"] == 100
+    assert screen["upper", "reference_length"] == screen["original", "reference_length"]
+    assert "Before training" in output
+
+
+@pytest.mark.parametrize("system", ["raw+restore", "recase", "factors", "marker-native"])
+def test_an_exported_system_reproduces_the_studys_translations(study, tmp_path, system):
+    source = next(study.results.glob("sets/en-de/test-*/upper.src")).read_text()
+    expected = next(
+        (study.results / f"runs/en-de/{system}").glob("*/*/translations/upper.txt")
+    ).read_text()
+    shutil.move(study.results / f"export/en-de/{system}/seed-1", tmp_path / "my system")
+    shutil.rmtree(study.folder)
+    assert casemt("translate", tmp_path / "my system", stdin=source).stdout == expected
+
+
+def test_translate_keeps_blank_lines_and_reports_long_ones(finished, caplog):
+    folder = finished.results / "export/en-de/raw/seed-1"
+    lines = ["", "The dog.", " \t", "dog " * 1500, "The dog.", ""]
+    translations = list(api.translate(folder, lines, line_by_line=True))
+    assert [translations[n] for n in (0, 2, 5)] == ["", "", ""]
+    assert translations[1] == translations[4]
+    assert len(translations) == len(lines)
+    assert re.search(r"Line 4 has \d+ tokens", caplog.text)
+
+
+def test_status_and_tables_of_a_study_in_progress(study):
+    shutil.rmtree(study.results / "runs/en-de/inca")
+    (study.results / "runs/en-de/berard/seed-1/model.npz").unlink()
+    study.save()
+    output = casemt("status", "study.yaml", "--tables", cwd=study.folder).stdout
+    for line in (
+        r"raw +1 +done +6 +[\d.]+ ce-mean-words +1 of 1",
+        "inca +1 +waiting",
+        "berard +1 +interrupted",
+    ):
+        assert re.search(line, output)
+    table = next(study.results.glob("partial/tables/robustness-*.md")).read_text()
+    assert "unfinished" in table
+    assert "| inca | – | – |" in table
+
+
+def test_snakemakes_own_report(study):
+    study.run("--report", "snakemake.html")
+    assert "scores.tsv" in (study.folder / "snakemake.html").read_text()
+
+
+def test_the_workflow_imports_as_a_module(study):
+    (study.folder / "Snakefile").write_text(
+        'from casemt.experiment.packaged import SNAKEFILE\nconfigfile: "study.yaml"\n'
+        "module casing:\n    snakefile: str(SNAKEFILE)\n    config: config\n"
+        "use rule * from casing as casing_*\n"
+    )
+    command = [sys.executable, "-m", "snakemake", "casing_screen", "--cores", "2"]
+    subprocess.run(command, cwd=study.folder, check=True, capture_output=True)
+    assert (
+        len({row["system"] for row in read_tsv(study.results / "screen.tsv")}) == len(SYSTEMS) - 1
+    )
+
+
+def test_factors_on_both_sides_run_with_frozen_embeddings(tmp_path):
+    frozen = TINY_MARIAN | {"embedding-fix-src": True, "embedding-fix-trg": True}
+    study = Study(tmp_path, tiny_config(systems=["factors-both+aug"], marian=frozen))
+    study.run("--until", "translate")
+    lines = list(read_lines(next(study.results.glob("runs/*/*/*/*/translations/original.txt"))))
+    assert len(lines) == 8
+    assert not re.search(r"\|c\d", " ".join(lines))
