@@ -20,10 +20,10 @@ def pairs(count, seed):
     sentences = list(synthetic_rows("train", ("en", "de"), 20_000, seed))
     random = np.random.default_rng(seed)
     for batch in batched(range(count), 100_000):
-        picks = random.integers(len(sentences), size=(len(batch), 2)).tolist()
-        for (first, second), rank in zip(picks, random.zipf(1.2, len(batch)).tolist(), strict=True):
-            name = invented_word(rank % 10**7 + 1).capitalize()
-            yield tuple(f"{name}: {sentences[first][n]} {sentences[second][n]}" for n in (0, 1))
+        picks = random.integers((len(sentences), 10**6), size=(len(batch), 2)).tolist()
+        for sentence, rank in picks:
+            name = invented_word(rank + 1).capitalize()
+            yield tuple(f"{name}: {side}" for side in sentences[sentence])
 
 
 def zipf_sentences(count, length=22, types=3_000_000):

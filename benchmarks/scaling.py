@@ -21,6 +21,7 @@ def prepare(folder, count):
     for corpus in range(CORPORA):
         write_lines(folder / f"{corpus}.tsv", map("\t".join, pairs(count // CORPORA, corpus + 1)))
     pair = {
+        "directions": ["en-de"],
         "train": [{"tsv": f"{corpus}.tsv", "columns": ["en", "de"]} for corpus in range(CORPORA)],
         "dev": {"synthetic": "dev"},
         "test": {"test": {"synthetic": "test"}},
@@ -29,7 +30,7 @@ def prepare(folder, count):
         "pairs": {"en-de": pair},
         "systems": ["marker+aug"],
         "shards": 4,
-        "subword_sample": 50_000,
+        "subword_sample": 20_000,
     }
     (folder / "config.yaml").write_text(json.dumps({"name": "scale", **config}))
 

@@ -1,10 +1,12 @@
+import re
+
 from pydantic_core import to_json
 from snakemake.utils import min_version
 
 from casemt.experiment.config import System
 from casemt.experiment.launch import begin, hold_study
 from casemt.experiment.packaged import DEMO, WORKFLOW, code_digest
-from casemt.experiment.plan import DEV, set_folder
+from casemt.experiment.plan import DEV
 from casemt.methods.registry import METHODS
 
 min_version("9.19")
@@ -24,15 +26,20 @@ pathvars:
     study=str(PLAN.root),
 
 
+def one_of(values):
+    return "|".join(sorted({re.escape(str(value)) for value in values}))
+
+
 wildcard_constraints:
-    pair="[a-z]+-[a-z]+",
-    direction="[a-z]+-[a-z]+",
-    langs="[a-z]+-[a-z]+",
-    source="[A-Za-z0-9-]+",
-    system="[a-z0-9_+-]+",
-    set=f"{DEV}|test-[^/]+",
-    shard=r"\d+",
-    seed=r"\d+",
+    pair=one_of(CONFIG.pairs),
+    direction=one_of(PLAN.directions),
+    langs=one_of(langs for langs, _ in PLAN.sources()),
+    source=one_of(key for _, key in PLAN.sources()),
+    system=one_of(run.system for run in [*PLAN.runs(), *PLAN.trainings()]),
+    set=one_of(folder for direction in PLAN.directions for folder in PLAN.sets(direction)),
+    shard=one_of(range(max(map(PLAN.shards, CONFIG.pairs)))),
+    setup=one_of(PLAN.setups()),
+    seed=one_of(CONFIG.seeds),
 
 
 onstart:
@@ -62,7 +69,7 @@ def print_news():
     for name in ("screen/summary.txt", "tables/summary.txt"):
         path = PLAN.root / name
         if path.exists() and path.stat().st_mtime >= workflow.start_time.timestamp():
-            print("\n" + path.read_text(), flush=True)
+            print(f"\n{path.read_text()}", flush=True)
 
 
 # Data
@@ -196,17 +203,13 @@ def decoding_options(wildcards):
     return json(PLAN.decoding_options(wildcards.direction, system_of(wildcards)))
 
 
-def setups(wildcards):
-    distinct = {(run.direction, run.system): None for run in PLAN.trainings()}
-    described = [
-        {
-            "method": system.method,
-            "training": PLAN.training_options(direction, system),
-            "decoding": PLAN.decoding_options(direction, system),
-        }
-        for direction, system in distinct
-    ]
-    return json(list({json(setup): setup for setup in described}.values()))
+def setup(wildcards, threads):
+    """Untracked: the file's name already stands for the options that decide a training."""
+    return json(PLAN.setups()[wildcards.setup])
+
+
+def check_of(wildcards):
+    return f"<study>/checks/{PLAN.setup(wildcards.direction, system_of(wildcards)).key}.json"
 
 
 def system_parts(wildcards):

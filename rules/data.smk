@@ -5,6 +5,7 @@ rule download:
         "<study>/downloads/{langs}/{source}.json",
     log:
         "<study>/logs/download/{langs}/{source}.log",
+    priority: 5
     localrule: True
     conda:
         ENVIRONMENT
@@ -39,6 +40,8 @@ rule build_set:
         directory("<study>/sets/{direction}/{set}"),
     log:
         "<study>/logs/build_set/{direction}/{set}.log",
+    # A set that does not load should stop the run before anything expensive starts.
+    priority: 10
     conda:
         ENVIRONMENT
     params:

@@ -3,7 +3,6 @@ rule collect:
         measures(PLAN.evaluations()),
         training_records(),
         rules.data.output,
-        rules.check.output,
     output:
         scores=report("<study>/scores.tsv", category="Scores", labels={"table": "All scores"}),
         study="<study>/study.json",

@@ -1,20 +1,20 @@
+# One check for each distinct set of training options. A single one that trainings took as
+# ancient() would not do: whenever it reran, Snakemake would overlook every change downstream.
 rule check:
-    input:
-        sets_of(PLAN.directions),
     output:
-        "<study>/check.json",
+        "<study>/checks/{setup}.json",
     log:
-        "<study>/logs/check.log",
+        "<study>/logs/check/{setup}.log",
     priority: 10
     conda:
         ENVIRONMENT
     resources:
         gpu=0,
     params:
-        setups=setups,
-        marian_bin=setting(CONFIG.marian_bin),
+        setup=setup,
+        marian_bin=untracked(CONFIG.marian_bin),
     shell:
-        "casemt step train.check --setups {params.setups:q} --marian-bin {params.marian_bin:q}"
+        "casemt step train.check --setup {params.setup:q} --marian-bin {params.marian_bin:q}"
         " --gpus {resources.gpu} --out {output:q} --log {log:q}"
 
 
@@ -22,8 +22,7 @@ rule train:
     input:
         corpus=rules.assemble.output,
         method=rules.fit.output,
-        # Training waits for the check, but a new check is no reason to train again.
-        checked=ancient("<study>/check.json"),
+        checked=check_of,
     output:
         model="<study>/runs/{direction}/{system}/seed-{seed}/model.npz",
         record="<study>/runs/{direction}/{system}/seed-{seed}/training.json",

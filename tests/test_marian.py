@@ -8,6 +8,7 @@ import zipfile
 
 import pytest
 from casemt.errors import CasemtError
+from casemt.experiment.plan import Setup
 from casemt.marian import logs
 from casemt.marian.checkpoints import Checkpoints
 from casemt.marian.decoding import Decoder
@@ -15,7 +16,7 @@ from casemt.marian.options import check_device, identity, save_frequency
 from casemt.marian.process import Machine
 from casemt.marian.training import Training
 from casemt.marian.vocabulary import make_vocabulary
-from casemt.steps.train import Setup, check
+from casemt.steps.train import check
 from casemt.text.lines import write_lines
 from support import TINY_MARIAN, needs_marian
 
@@ -128,14 +129,14 @@ def test_gpu_recipes_and_methods_are_refused_on_the_cpu():
     with pytest.raises(CasemtError, match="for GPUs: it has fp16, mini-batch-fit"):
         check_device({"fp16": True, "mini-batch-fit": True}, False, Machine())
     with pytest.raises(CasemtError, match="factors-both: .*only on a GPU"):
-        check([Setup("factors-both", {}, {})], None, 0, None)
+        check(Setup("factors-both", {}, {}), None, 0, None)
     check_device({"fp16": True}, True, Machine(gpus=1))
 
 
 @needs_marian
 def test_the_check_finds_a_misspelt_option(tmp_path):
     with pytest.raises(CasemtError, match="(?s)trial of the recipe for raw.*lern-rate"):
-        check([Setup("raw", {"lern-rate": 1}, {})], None, 0, tmp_path / "check.json")
+        check(Setup("raw", {"lern-rate": 1}, {}), None, 0, tmp_path / "check.json")
 
 
 @needs_marian

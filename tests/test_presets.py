@@ -18,7 +18,6 @@ from support import ROOT, TINY_DECODER, TINY_MARIAN, Study, casemt, needs_marian
 pytestmark = pytest.mark.xdist_group("presets")
 
 IS_WHOLE = bool(os.environ.get("CASEMT_WHOLE_PRESETS"))
-PRESETS = ["etchegoyhen2020", "jain2023"]
 
 
 @pytest.fixture(scope="module")
@@ -66,7 +65,7 @@ def keep_only(study, direction, systems):
         study.config["pairs"] = {name: pair}
 
 
-@pytest.mark.parametrize(("name", "models"), zip(PRESETS, [20, 38], strict=True))
+@pytest.mark.parametrize(("name", "models"), [("etchegoyhen2020", 20), ("jain2023", 38)])
 def test_a_dry_run_needs_no_network(tmp_path, name, models):
     assert Study(tmp_path, read_yaml(ROOT / "config" / f"{name}.yaml")).pending()["train"] == models
     assert not (tmp_path / "resources").exists()

@@ -100,7 +100,7 @@ def test_additions_run_only_their_own_jobs(study):
         ({"metrics": ["bleu"]}, {"score"}),
         ({"baseline": "marker"}, set()),
         ({"timing": {"seeds": 1}}, {"time_decoding"}),
-        ({"marian": TINY_MARIAN | {"word-penalty": 1}}, {"check", "translate", "score"}),
+        ({"marian": TINY_MARIAN | {"word-penalty": 1}}, {"translate", "score"}),
     ],
 )
 def test_evaluation_settings_retrain_nothing(study, change, redone):
@@ -153,6 +153,15 @@ def test_changed_data_never_resumes_a_stale_checkpoint(study):
     write_lines(study.folder / CORPUS, map("\t".join, synthetic(250)))
     assert "changed since the last training: data" in study.run("--until", "train")
     assert len(list(run.glob("checkpoints/*/finished"))) == 2
+
+
+def test_a_broken_test_set_stops_the_run_before_training(tmp_path):
+    config = tiny_config()
+    config["pairs"]["en-de"]["test"]["test"] = {"files": {"en": "t.en", "de": "t.de"}}
+    write_lines(tmp_path / "t.en", "abc")
+    write_lines(tmp_path / "t.de", "ab")
+    assert "t.en has 3 lines, t.de has 2 lines" in Study(tmp_path, config).run(status=1)
+    assert not list(tmp_path.glob("results/*/runs"))
 
 
 def test_timing_and_screen(study):

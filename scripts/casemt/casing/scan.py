@@ -58,7 +58,7 @@ class Scan:
         self.line_starts = np.concatenate([[0], self.line_ends[:-1] + 1])
 
     def at(self, positions: Positions, kind: int) -> Flags:
-        return np.not_equal(self.kinds[positions] & kind, 0)
+        return (self.kinds[positions] & kind).astype(np.bool_)
 
     def runs(self, kind: int) -> tuple[Positions, Positions]:
         """Where each maximal run of this kind of character starts, and where it has ended."""

@@ -12,6 +12,7 @@ from casemt.marian.options import validation_metric
 from casemt.methods.method import Settings
 from casemt.methods.registry import METHODS
 from casemt.text.case import has_case
+from casemt.text.files import json_digest
 from casemt.text.variants import Variant, applies
 
 DEV = "dev"
@@ -56,6 +57,23 @@ class Evaluation:
     @property
     def folder(self) -> str:
         return f"{self.run.folder}/{set_folder(self.testset)}"
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What a method asks of Marian."""
+
+    method: str
+    training: dict[str, Any]
+    decoding: dict[str, Any]
+
+    @property
+    def key(self) -> str:
+        """The same for all methods that train alike."""
+        spec = METHODS[self.method]
+        return json_digest([self.training, spec.needs_gpu, ".fsv" in "".join(spec.vocabularies)])[
+            :12
+        ]
 
 
 @dataclass(frozen=True)
@@ -202,6 +220,14 @@ class Plan:
         search = {name: options[name] for name in _SEARCH_OPTIONS if name in options}
         method = METHODS[system.method].decoding
         return _merged(self.recipe.decoder, method, search, self.config.decoder)
+
+    def setup(self, direction: str, system: System) -> Setup:
+        training = self.training_options(direction, system)
+        return Setup(system.method, training, self.decoding_options(direction, system))
+
+    def setups(self) -> dict[str, Setup]:
+        setups = (self.setup(run.direction, run.system) for run in self.trainings())
+        return {setup.key: setup for setup in setups}
 
 
 def _merged(*layers: Any) -> dict[str, Any]:

@@ -191,6 +191,7 @@ def _description(plan: Plan, measures: dict[Evaluation, list[Path]]) -> Row:
         plan.config.filter.language_model
     )
     checksums = {k: v for path in records if path.exists() for k, v in read_json(path).items()}
+    checks = [plan.root / "checks" / f"{key}.json" for key in plan.setups()]
     statistics = [read_json(plan.root / "data" / p / "statistics.json") for p in plan.config.pairs]
     return {
         "name": plan.config.name,
@@ -203,7 +204,7 @@ def _description(plan: Plan, measures: dict[Evaluation, list[Path]]) -> Row:
         "hardware": sorted(hardware),
         "versions": {
             **{tool: version(tool) for tool in _TOOLS},
-            **read_json(plan.root / "check.json"),
+            **{k: v for path in checks if path.exists() for k, v in read_json(path).items()},
             "python": platform.python_version(),
         },
         "signatures": signatures,

@@ -3,12 +3,13 @@
 import logging
 import subprocess
 import tempfile
-from dataclasses import asdict, dataclass
+from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
 from casemt.casing.pieces import Factors, Shape
 from casemt.errors import CasemtError
+from casemt.experiment.plan import Setup
 from casemt.marian import logs
 from casemt.marian.decoding import Decoder
 from casemt.marian.devices import claim_gpus
@@ -27,13 +28,6 @@ logger = logging.getLogger(__name__)
 CURRENT = "current"
 """In a run's `checkpoints` folder, names the subfolder that belongs to the present settings."""
 _MARIANS_MAX_LENGTH = 50
-
-
-@dataclass(frozen=True)
-class Setup:
-    method: str
-    training: dict[str, Any]
-    decoding: dict[str, Any]
 
 
 def _check_device(method: str, options: dict[str, Any], machine: Machine) -> None:
@@ -61,24 +55,18 @@ def _rehearse(setup: Setup, machine: Machine, folder: Path) -> None:
     list(Decoder(model, vocabularies, setup.decoding, machine).decode([first_line]))
 
 
-def check(setups: list[Setup], marian_bin: str | None, gpus: int, out: Path) -> None:
+def check(setup: Setup, marian_bin: str | None, gpus: int, out: Path) -> None:
     machine = Machine(marian_bin, 1, gpus)
-    for setup in setups:
-        _check_device(setup.method, setup.training, machine)
+    _check_device(setup.method, setup.training, machine)
     command = [*machine.program("train"), "--version"]
     claim_gpus(gpus)
-    # Methods that ask the same of Marian need one rehearsal between them.
-    distinct = {json_digest([s.training, s.decoding]): s for s in setups}
     out.parent.mkdir(parents=True, exist_ok=True)
-    for setup in distinct.values():
-        with tempfile.TemporaryDirectory(dir=out.parent, prefix=".check") as folder:
-            try:
-                _rehearse(setup, machine, Path(folder))
-            except CasemtError as error:
-                cause = str(error).partition("\nIts whole log")[0]
-                raise CasemtError(
-                    f"A trial of the recipe for {setup.method} failed. {cause}"
-                ) from None
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as folder:
+        try:
+            _rehearse(setup, machine, Path(folder))
+        except CasemtError as error:
+            cause = str(error).partition("\nIts whole log")[0]
+            raise CasemtError(f"A trial of the recipe for {setup.method} failed. {cause}") from None
     version = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
     write_json(out, {"marian": version.stdout.strip()})
 
