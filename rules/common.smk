@@ -1,4 +1,5 @@
 import re
+import sys
 
 from pydantic_core import to_json
 from snakemake.utils import min_version
@@ -69,7 +70,8 @@ def print_news():
     for name in ("screen/summary.txt", "tables/summary.txt"):
         path = PLAN.root / name
         if path.exists() and path.stat().st_mtime >= workflow.start_time.timestamp():
-            print(f"\n{path.read_text()}", flush=True)
+            sys.stdout.buffer.write(b"\n%b\n" % path.read_bytes())
+            sys.stdout.flush()
 
 
 # Data

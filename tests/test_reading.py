@@ -161,6 +161,8 @@ def test_preprocessed_text_is_detruecased_and_unescaped():
     [
         "en\tde\n" + TSV,
         "English\tGerman\r\n" + TSV,
+        "My corpus\t\nMade today\n\nen\tde\n" + TSV,
+        '"Hello\nthere."\t"Grüß\ndich."\n"""Wait, he said"\t"""Warte"", sagte er"\nYes\tJa\n',
         "source\ttarget\n\n\t\n" + TSV + "\n\n",
         TSV.replace("\n", "\t0.9\n"),
         TSV.replace("Ja\n", "Ja\t\t\n"),
@@ -178,6 +180,10 @@ def test_tsv_columns_pick_and_order():
 
 def test_quoted_sentences_keep_their_quotes():
     assert table('"Yes."\t"Ja."\nNo\tNein\n')[0] == ('"Yes."', '"Ja."')
+
+
+def test_a_quote_that_spans_two_rows_joins_nothing():
+    assert table('Wait\t"Warte\nnow"\tjetzt\n') == [("Wait", '"Warte'), ('now"', "jetzt")]
 
 
 def test_a_row_with_a_stray_tab_is_dropped_not_shifted():

@@ -2,6 +2,7 @@
 
 import argparse
 import importlib
+import io
 import logging
 import os
 import signal
@@ -134,6 +135,8 @@ def _stop(number: int, _frame: FrameType | None) -> None:
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")  # for terminals without arrows
     console = logging.StreamHandler()
     console.setLevel(logging.INFO)
     logger.addHandler(console)

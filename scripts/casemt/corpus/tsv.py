@@ -1,15 +1,20 @@
 """Tab-separated corpora."""
 
 import re
-from collections import Counter
-from collections.abc import Iterator, Sequence
+from collections import Counter, deque
+from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
 from casemt.corpus.opening import File
 from casemt.corpus.reading import Fault, Row, text_lines
 from casemt.errors import CasemtError
 
+Numbered = tuple[int, str | Fault]
+
 _ROWS_TO_LOOK_AT = 200
+_ROWS_ABOVE_A_HEADER = 6
+_MAX_BREAKS_IN_A_CELL = 10
+_UNCLOSED = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+$')
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _ROLE = re.compile(
     r"(source|target|src|tgt|trg|original|translation|text|sentence|segment)([ _-]?\w{1,8})?"
@@ -27,16 +32,21 @@ def _language_named(cell: str, langs: Sequence[str]) -> str | None:
     return next((code for code in codes if code in langs), None)
 
 
-def _is_header(file: File, cells: list[str], columns: Sequence[int], langs: Sequence[str]) -> bool:
+def _is_header(
+    file: File, cells: list[str], columns: Sequence[int], langs: Sequence[str], is_first: bool
+) -> bool:
     if len(cells) <= max(columns):
         return False
     named = [_language_named(cells[column], langs) for column in columns]
-    if named == list(reversed(langs)):
+    if not is_first and max(len(cells[column].split()) for column in columns) > 1:
+        return False  # "In English" further down is text
+    if named == list(reversed(langs)) != list(langs):
         raise CasemtError(
             f"{file}: the header has the languages the other way round. Check 'columns'."
         )
     roles = [cells[column].strip('" ').lower() for column in columns]
-    return named == list(langs) or (roles[0] != roles[1] and all(map(_ROLE.fullmatch, roles)))
+    has_roles = is_first and roles[0] != roles[1] and all(map(_ROLE.fullmatch, roles))
+    return named == list(langs) or has_roles
 
 
 def _is_quoted(rows: list[list[str]], columns: Sequence[int]) -> bool:
@@ -45,7 +55,10 @@ def _is_quoted(rows: list[list[str]], columns: Sequence[int]) -> bool:
     with_quotes = [cell for cell in cells if '"' in cell]
     if not all(map(_QUOTED.fullmatch, with_quotes)):
         return False
-    return any('""' in cell for cell in with_quotes) or len(with_quotes) == len(cells) > 2
+    return (
+        any('""' in cell or "\n" in cell for cell in with_quotes)
+        or len(with_quotes) == len(cells) > 2
+    )
 
 
 def _unquote(cell: str) -> str | None:
@@ -53,6 +66,46 @@ def _unquote(cell: str) -> str | None:
     if quoted:
         return quoted[1].replace('""', '"')
     return None if cell.startswith('"') else cell
+
+
+def _rest_of_cell(line: str, following: Iterable[Numbered], needed: int) -> list[str]:
+    """The lines that continue a quoted cell. If all look like rows, the quote is just text."""
+    rest = []
+    for _, more in following:
+        if isinstance(more, Fault):
+            break
+        rest.append(more)
+        if '"' in more.replace('""', ""):
+            cell = "\n".join([line.rpartition("\t")[2], *rest]).partition("\t")[0]
+            is_split = any(part.count("\t") + 1 < needed for part in [line, *rest])
+            return rest if is_split and _QUOTED.fullmatch(cell) else []
+    return []
+
+
+def _joined(lines: Iterator[Numbered], needed: int) -> Iterator[Numbered]:
+    """A spreadsheet keeps a line break inside a quoted cell, which spreads a row over lines."""
+    ahead: deque[Numbered] = deque()
+    while numbered := (ahead.popleft() if ahead else next(lines, None)):
+        number, line = numbered
+        while isinstance(line, str) and '"' in line and _UNCLOSED.search(line):
+            ahead.extend(islice(lines, _MAX_BREAKS_IN_A_CELL - len(ahead)))
+            rest = _rest_of_cell(line, ahead, needed)
+            if not rest:
+                break
+            line = "\n".join([line, *rest])
+            for _ in rest:
+                ahead.popleft()
+        yield number, line
+
+
+def _header_rows(
+    file: File, head: list[Numbered], columns: Sequence[int], langs: Sequence[str]
+) -> int:
+    """How many rows to skip: a header, and any title above it."""
+    for count, (_, line) in enumerate(head[:_ROWS_ABOVE_A_HEADER], 1):
+        if _is_header(file, str(line).split("\t"), columns, langs, is_first=count == 1):
+            return count
+    return 0
 
 
 def tsv_rows(
@@ -63,24 +116,25 @@ def tsv_rows(
     quoted: bool | None = None,
 ) -> Iterator[Row]:
     """`header` and `quoted` are worked out from the first rows unless given."""
-    lines = (
+    needed = max(columns) + 1
+    lines: Iterator[Numbered] = (
         (number, line)
         for number, line in enumerate(text_lines(file), 1)
         if isinstance(line, Fault) or line.strip()
     )
+    if quoted is not False:
+        lines = _joined(lines, needed)
     head = list(islice(lines, _ROWS_TO_LOOK_AT))
-    first_rows = [line.split("\t") for _, line in head if isinstance(line, str)]
-    needed = max(columns) + 1
+    skipped = _header_rows(file, head, columns, langs) if header is None else int(header)
+    first_rows = [line.split("\t") for _, line in head[skipped:] if isinstance(line, str)]
     widths = Counter(len(cells) for cells in first_rows if len(cells) >= needed)
     width = min(widths, key=lambda width: (-widths[width], width), default=needed)
-    if header is None:
-        header = bool(head) and _is_header(file, str(head[0][1]).split("\t"), columns, langs)
-    if header and first_rows:
-        width = max(width, len(first_rows[0]))
+    if skipped and head:
+        width = max(width, str(head[skipped - 1][1]).count("\t") + 1)
     if quoted is None:
-        quoted = _is_quoted(first_rows[header:], columns)
+        quoted = _is_quoted(first_rows, columns)
 
-    for number, line in chain(head[header:], lines):
+    for number, line in chain(head[skipped:], lines):
         if isinstance(line, Fault):
             yield line
             continue
