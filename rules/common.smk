@@ -18,7 +18,7 @@ if not workflow.overwrite_configfiles and "pairs" not in config:
     configfile: str(DEMO)
 
 
-PLAN = begin(config, workflow.overwrite_configfiles or [])
+PLAN = begin(config, workflow.overwrite_configfiles or [], is_job=not workflow.is_main_process)
 CONFIG = PLAN.config
 ENVIRONMENT = str(WORKFLOW / "envs" / "environment.yaml")
 

@@ -28,7 +28,7 @@ rule collect:
 rule tables:
     input:
         scores=rules.collect.output.scores,
-        others=rules.collect.output,
+        others=[rules.collect.output.study, *rules.collect.output.others],
     output:
         report(
             directory("<study>/tables"),
@@ -50,7 +50,7 @@ rule tables:
 rule page:
     input:
         scores=rules.collect.output.scores,
-        others=rules.collect.output,
+        others=[rules.collect.output.study, *rules.collect.output.others],
     output:
         page=report("<study>/report.html", category="Report", labels={"page": "Findings"}),
         plots=report(

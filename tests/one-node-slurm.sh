@@ -34,7 +34,11 @@ MinJobAge=3600
 NodeName=$node NodeAddr=127.0.0.1 CPUs=4 RealMemory=64000
 PartitionName=main Nodes=ALL Default=YES
 CONF
-mkdir state spool
+mkdir state spool bin
+# Snakemake clears the SLURM_ variables inside a job, and srun then would not find this cluster.
+printf '#!/bin/sh\nSLURM_CONF=%s exec %s "$@"\n' "$SLURM_CONF" "$(command -v srun)" >bin/srun
+chmod +x bin/srun
+export PATH=$work/bin:$PATH
 sleep 1
 slurmctld -D >slurmctld.log 2>&1 &
 slurmd -D >slurmd.log 2>&1 &

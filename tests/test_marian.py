@@ -141,7 +141,7 @@ def test_the_check_finds_a_misspelt_option(tmp_path):
 
 @needs_marian
 def test_a_vocabulary_that_does_not_encode_case_is_refused(tmp_path):
-    text = ["Ein Hund Bellt Nie"] * 20
+    text = ["Ein Hund Bellt Nie"] * 60
     with pytest.raises(CasemtError, match="does not encode case"):
         make_vocabulary([text, text], 300, "", None, tmp_path / "vocab.spm")
 
@@ -247,6 +247,19 @@ def test_a_torn_newest_checkpoint_falls_back_to_the_one_before(tmp_path, torn):
     for folder in (tmp_path, tmp_path / "saved/30"):
         os.truncate(folder / torn, 14)
     assert Checkpoints(tmp_path, "perplexity").restore() == 20
+
+
+def test_a_divergence_leaves_the_healthy_checkpoint_to_resume_from(tmp_path):
+    (tmp_path / "run").mkdir()
+    marian, checkpoints = Saver(tmp_path / "run"), Checkpoints(tmp_path / "run", "perplexity")
+    for update in (10, 20):
+        marian.save(update)
+        checkpoints.secure()
+    line = "print('[t] Ep. 1 : Up. {} : Sen. 1 : Cost {} * 2')\n".format
+    diverging = program(tmp_path / "marian", line(15, 3.0) + line(25, "nan"))
+    with pytest.raises(CasemtError, match="diverged"):
+        training(tmp_path, Machine(diverging)).run("test")
+    assert checkpoints.restore() == 10
 
 
 def test_a_worse_model_after_a_restart_does_not_replace_the_best(tmp_path):

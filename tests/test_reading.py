@@ -119,6 +119,7 @@ def test_a_tar_cut_between_members_is_an_error():
         (GERMAN, "a.zip", "not the .zip file"),
         (GERMAN + "mehr\n", "a.de", "a.en has 3 lines, a.de has 4 lines"),
         (GERMAN.replace("\n", "\r"), "a.de", "end in CR alone"),
+        (GERMAN.replace("\n", "\r") + "\n", "a.de", "end in CR alone"),
         (zipped({"a.de": "", "b.de": ""}), "a.zip", "2 files match"),
     ],
 )
@@ -134,6 +135,7 @@ def test_a_few_bad_lines_drop_in_pairs_but_not_from_a_test_set(bad):
     assert source.fault_count == 1
     with pytest.raises(CasemtError, match="a.de, line 1: "):
         list(source.evaluation_rows())
+    assert list(corpus(files=source.source.files, sample=3).evaluation_rows()) == PAIRS
 
 
 def test_many_bad_lines_stop_the_run():
@@ -191,8 +193,18 @@ def test_a_row_with_a_stray_tab_is_dropped_not_shifted():
 
 
 def test_a_header_that_contradicts_the_columns_stops():
-    with pytest.raises(CasemtError, match="other way round"):
+    with pytest.raises(CasemtError, match="en in column 2 and de in column 1"):
         table("de\ten\n" + TSV)
+    with pytest.raises(CasemtError, match="en in column 2 and de in column 3"):
+        table("id\ten\tde\n1\tYes\tJa\n")
+
+
+def test_a_first_row_that_only_resembles_a_header_is_kept():
+    assert table("Textiles\tTextilien\n" + TSV)[0] == ("Textiles", "Textilien")
+
+
+def test_a_stray_tab_is_seen_before_an_empty_last_column():
+    assert table(TSV.replace("\n", "\t\n") + "Name:\tJohn\tName: Johann\t\n") == PAIRS
 
 
 def memory(body, doctype=""):
@@ -208,6 +220,12 @@ def test_tmx_with_inline_tags_and_regions():
         '<tu><tuv xml:lang="en"><seg>alone</seg></tuv></tu>'
     )
     assert memory(units) == [("Click here", "Klick hier !")]
+
+
+def test_tmx_breaks_and_control_characters_become_spaces():
+    segments = {"en": "a<ph>&lt;br/&gt;</ph>b&#x1E;c&#xE4;", "de": 'a<ph type="lb"/>b\x0bc&#38;'}
+    unit = "".join(f'<tuv xml:lang="{lang}"><seg>{x}</seg></tuv>' for lang, x in segments.items())
+    assert memory(f"<tu>{unit}</tu>") == [("a b cä", "a b c&")]
 
 
 @pytest.mark.parametrize(

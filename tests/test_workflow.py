@@ -1,6 +1,7 @@
 """The real workflow with real Marian, on a tiny config: every method, and what is redone when."""
 
 import copy
+import queue
 import re
 import shutil
 import subprocess
@@ -153,6 +154,7 @@ def test_changed_data_never_resumes_a_stale_checkpoint(study):
     write_lines(study.folder / CORPUS, map("\t".join, synthetic(250)))
     assert "changed since the last training: data" in study.run("--until", "train")
     assert len(list(run.glob("checkpoints/*/finished"))) == 2
+    assert len(set(map(file_digest, run.glob("checkpoints/*/method/vocab.txt")))) == 2
 
 
 def test_a_broken_test_set_stops_the_run_before_training(tmp_path):
@@ -195,16 +197,31 @@ def test_an_exported_system_reproduces_the_studys_translations(study, tmp_path, 
 def test_translate_keeps_blank_lines_and_reports_long_ones(finished, caplog):
     folder = finished.results / "export/en-de/raw/seed-1"
     lines = ["", "The dog.", " \t", "dog " * 1500, "The dog.", ""]
-    translations = list(api.translate(folder, lines, line_by_line=True))
-    assert [translations[n] for n in (0, 2, 5)] == ["", "", ""]
-    assert translations[1] == translations[4]
-    assert len(translations) == len(lines)
+    for line_by_line in (False, True):
+        translations = list(api.translate(folder, iter(lines), line_by_line=line_by_line))
+        assert [translations[n] for n in (0, 2, 5)] == ["", "", ""]
+        assert translations[1] == translations[4]
+        assert len(translations) == len(lines)
     assert re.search(r"Line 4 has \d+ tokens", caplog.text)
+
+
+def test_line_by_line_answers_before_the_input_ends(finished):
+    questions = queue.Queue()
+    folder = finished.results / "export/en-de/raw/seed-1"
+    answers = api.translate(
+        folder, iter(lambda: questions.get(timeout=30), None), line_by_line=True
+    )
+    for question in ("The dog.", "", "A cat."):
+        questions.put(question)
+        assert next(answers) == "" or question
+    questions.put(None)
+    assert list(answers) == []
 
 
 def test_status_and_tables_of_a_study_in_progress(study):
     shutil.rmtree(study.results / "runs/en-de/inca")
     (study.results / "runs/en-de/berard/seed-1/model.npz").unlink()
+    next(study.results.glob("runs/en-de/berard/*/checkpoints/*/finished")).unlink()
     study.save()
     output = casemt("status", "study.yaml", "--tables", cwd=study.folder).stdout
     for line in (
@@ -216,6 +233,9 @@ def test_status_and_tables_of_a_study_in_progress(study):
     table = next(study.results.glob("partial/tables/robustness-*.md")).read_text()
     assert "unfinished" in table
     assert "| inca | – | – |" in table
+    study.config["marian"]["after"] = "7u"
+    study.save()
+    assert "done" not in casemt("status", "study.yaml", cwd=study.folder).stdout
 
 
 def test_snakemakes_own_report(study):

@@ -9,6 +9,7 @@ from casemt.casing.truecase import Truecase
 from casemt.errors import CasemtError
 from casemt.methods.method import MANIFEST, SIDES, SUBWORD_SAMPLE, Method, Settings, SideName
 from casemt.methods.side import Side
+from casemt.text.case import language_code
 from casemt.text.files import atomic_folder
 
 StrPath = str | os.PathLike[str]
@@ -48,7 +49,7 @@ def fit(
     """Fit a method on two line-aligned text files, and save it in the folder `out`."""
     from casemt.corpus.corpus import Corpus
     from casemt.corpus.opening import File
-    from casemt.corpus.reading import strict_lines
+    from casemt.corpus.reading import respace, strict_lines
 
     folder = Path(out).resolve()
     if isinstance(langs, str) or len(langs) != 2:
@@ -58,18 +59,23 @@ def fit(
     is_method = (folder / MANIFEST).exists()
     if folder.exists() and (Method.strangers_in(folder) if is_method else any(folder.iterdir())):
         raise CasemtError(f"{out} holds files that fitting would replace. Name another folder.")
-    fitted = Method(Settings(method, langs[0], langs[1], vocab_size, tokenizer, segmenter))
+    first, second = map(language_code, langs)
+    fitted = Method(Settings(method, first, second, vocab_size, tokenizer, segmenter))
     _refuse_marian_only(fitted)
+    truecasers = [scheme for scheme in fitted.schemes.values() if isinstance(scheme, Truecase)]
+    if truecase_models and len(truecase_models) != len(truecasers):
+        raise CasemtError("Moses truecase models go with 'truecase', one for each side.")
+    for path in (src, tgt):
+        File.at(str(path)).require_rereadable()
 
     def pairs() -> Iterator[tuple[str, ...]]:
-        return Corpus.of_files([Path(src), Path(tgt)], (langs[0], langs[1])).training_rows()
+        """Entities stay, because `encode` will see them too."""
+        return Corpus.of_files([Path(src), Path(tgt)], (first, second)).training_rows(respace)
 
     sample = _sample(pairs())
     if truecase_models:
-        for scheme, path in zip(fitted.schemes.values(), truecase_models, strict=False):
-            if not isinstance(scheme, Truecase):
-                raise CasemtError(f"Moses truecase models go with 'truecase', not '{method}'.")
-            scheme.read_moses_model(strict_lines(File(Path(path))), str(path))
+        for truecaser, path in zip(truecasers, truecase_models, strict=True):
+            truecaser.read_moses_model(strict_lines(File(Path(path))), str(path))
     else:
         fitted.fit_case(lambda side: (pair[SIDES.index(side)] for pair in pairs()))
     fitted.fit_subwords(lambda side: (pair[SIDES.index(side)] for pair in sample))

@@ -1,8 +1,6 @@
 """The commands that work on text, outside any study."""
 
 import json
-import logging
-import re
 import sys
 from argparse import Namespace
 from collections.abc import Iterable, Iterator
@@ -10,10 +8,9 @@ from pathlib import Path
 
 import casemt
 from casemt.errors import CasemtError
+from casemt.text.case import language_code
 from casemt.text.lines import LineWriter, aligned, decode_lines
 from casemt.text.variants import source_variant
-
-logger = logging.getLogger(__name__)
 
 
 def _input() -> Iterator[str]:
@@ -26,16 +23,8 @@ def _print(lines: Iterable[str]) -> None:
     LineWriter(sys.stdout.buffer).write(lines)
 
 
-def _language(code: str) -> str:
-    """`tr` for `tr-TR`. A name such as `turkish` would silently get the default case mapping."""
-    match = re.fullmatch("([a-z]{2,3})([-_][a-z0-9]+)*", code.lower())
-    if not match:
-        raise CasemtError(f"'{code}' is not a language code such as en, de or tr.")
-    return match[1]
-
-
 def variant(arguments: Namespace) -> None:
-    _print(map(source_variant(arguments.variant, _language(arguments.lang)), _input()))
+    _print(map(source_variant(arguments.variant, language_code(arguments.lang)), _input()))
 
 
 def fit(arguments: Namespace) -> None:
@@ -43,7 +32,7 @@ def fit(arguments: Namespace) -> None:
         arguments.method,
         arguments.src,
         arguments.tgt,
-        langs=list(map(_language, arguments.langs)),
+        langs=arguments.langs,
         out=arguments.out,
         vocab_size=arguments.vocab_size,
         tokenizer=arguments.tokenizer,
@@ -79,7 +68,7 @@ def translate(arguments: Namespace) -> None:
 def read(arguments: Namespace) -> None:
     from casemt.corpus.corpus import Corpus
 
-    first, second = map(_language, arguments.langs)
+    first, second = map(language_code, arguments.langs)
     corpus = Corpus.of_files(list(map(Path, arguments.files)), (first, second))
     _print(map("\t".join, corpus.training_rows()))
 
@@ -90,7 +79,7 @@ def score(arguments: Namespace) -> None:
     from casemt.metrics.case_accuracy import case_accuracy
     from casemt.metrics.quality import Scorer
 
-    lang = _language(arguments.lang)
+    lang = language_code(arguments.lang)
     files = [File.at(name) for name in (arguments.hypotheses, *arguments.ref)]
     rows = list(aligned(*((file, strict_lines(file)) for file in files)))
     if not rows:

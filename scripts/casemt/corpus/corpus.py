@@ -3,7 +3,7 @@
 import hashlib
 import heapq
 import logging
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain
 from pathlib import Path
 
@@ -47,16 +47,20 @@ class Corpus:
             return dict.fromkeys(self._mtdata_entry(self.source.mtdata).urls)
         return dict.fromkeys(filter(is_url, map(without_member, self.source.locations())))
 
-    def training_rows(self) -> Iterator[tuple[str, ...]]:
+    def training_rows(self, convert: Callable[[str], str] = clean) -> Iterator[tuple[str, ...]]:
         """Cleaned pairs. A few unreadable ones are dropped and counted; many are an error."""
-        return self._select(self._readable(is_strict=False))
+        return self._select(self._readable(convert, is_strict=False))
 
     def evaluation_rows(self) -> Iterator[tuple[str, ...]]:
-        """Text as it is, spacing aside. Any unreadable line is an error."""
-        return self._select(self._readable(is_strict=True))
+        """Text as it is, spacing aside. An unreadable line is an error, unless lines are picked."""
+        is_whole = not (self.source.sample or self.source.titles)
+        return self._select(
+            self._readable(clean if self.source.preprocessed else respace, is_whole)
+        )
 
-    def _readable(self, is_strict: bool) -> Iterator[tuple[str, ...]]:
-        convert = respace if is_strict and not self.source.preprocessed else clean
+    def _readable(
+        self, convert: Callable[[str], str], is_strict: bool
+    ) -> Iterator[tuple[str, ...]]:
         cases = list(map(case_of, self.langs))
         count = 0
         for row in self._rows():
@@ -156,6 +160,7 @@ class _LocalCorpus(Corpus):
             sides = zip(self._locations, self.langs, strict=True)
             return parallel_rows([File.at(location, f"*.{lang}") for location, lang in sides])
         file = File.at(self._locations[0], "*.t[ms][xv]")
+        file.require_rereadable()
         with file.open() as stream:
             start = stream.read(4096).replace(b"\0", b"")
         is_tmx = b"<tmx" in start or start.lstrip(b"\xef\xbb\xbf\xff\xfe").startswith(b"<?xml")

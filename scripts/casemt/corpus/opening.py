@@ -67,6 +67,12 @@ class File:
     def __str__(self) -> str:
         return f"{self.path}{MEMBER}{self.member}" if self.member else str(self.path)
 
+    def require_rereadable(self) -> None:
+        if self.path.exists() and not self.path.is_file():
+            raise CasemtError(
+                f"{self.path} is read more than once, so it must be an ordinary file."
+            )
+
     def _choose(self, names: list[str]) -> str:
         names = [name for name in names if not re.search(r"(^|/)(__MACOSX/|\._)", name)]
         pattern = self.member or (self.usual_member if len(names) > 1 else "*")
@@ -103,7 +109,10 @@ class File:
             elif start.startswith(b"PK\x03\x04") and not was_archive:
                 archive = stack.enter_context(zipfile.ZipFile(stream))
                 names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
-                stream, was_archive = archive.open(self._choose(names)), True
+                try:
+                    stream, was_archive = archive.open(self._choose(names)), True
+                except RuntimeError as error:  # a password, or a rare kind of compression
+                    raise CasemtError(f"{self} cannot be read ({error}). Unpack it.") from error
             elif start[257:262] == b"ustar" and not was_archive:
                 stream, was_archive = self._open_tar_member(stream), True
             elif looks_like_html(start):
@@ -123,7 +132,7 @@ class File:
         for count, member in enumerate(archive):
             if count == _MAX_MEMBERS:
                 raise CasemtError(f"{self.path} holds more than {_MAX_MEMBERS:,} files.")
-            if member.isfile():
+            if member.isfile() or member.islnk():
                 members[member.name] = member
         # tarfile takes a cut between members for the end; a whole archive ends in zeros.
         if stream.tell() != archive.offset + tarfile.BLOCKSIZE:

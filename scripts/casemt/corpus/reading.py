@@ -53,13 +53,15 @@ def text_lines(file: File, limit: int = MAX_LINE_CHARACTERS) -> Iterator[str | F
     with file.open() as binary:
         encoding = _encoding(binary.peek(4096)[:4096])
         stream = io.TextIOWrapper(binary, encoding, errors="casemt-mark", newline="\n")
-        number = 0
+        number, first_has_cr = 0, False
         while line := stream.readline(limit + 2):
             number += 1
             is_whole = line[-1] == "\n"
             line = line.rstrip("\r\n")
-            if number == 1 and not is_whole and "\r" in line:
-                raise CasemtError(f"{file}: its lines end in CR alone. Save it with LF or CRLF.")
+            if number == 1 and "\r" in line:
+                first_has_cr = True
+                if not is_whole:
+                    break
             if len(line) > limit:
                 while not is_whole and (rest := stream.readline(limit)):
                     is_whole = rest[-1] == "\n"
@@ -70,6 +72,8 @@ def text_lines(file: File, limit: int = MAX_LINE_CHARACTERS) -> Iterator[str | F
                 yield Fault(str(file), number, f"not valid {encoding.upper()}; save it as UTF-8")
             else:
                 yield line.lstrip("\ufeff")
+        if number == 1 and first_has_cr:
+            raise CasemtError(f"{file}: its lines end in CR alone. Save it with LF or CRLF.")
 
 
 def parallel_rows(files: list[File]) -> Iterator[Row]:

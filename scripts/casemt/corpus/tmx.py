@@ -9,6 +9,9 @@ from casemt.corpus.reading import MAX_LINE_CHARACTERS, Fault, Row
 from casemt.errors import CasemtError
 
 _NATIVE_CODE = frozenset(["bpt", "ept", "ph", "it", "ut"])  # markup of the original format
+# Tools write control characters that XML forbids, and one of them must not cost the whole file.
+_NOT_XML = re.compile(rb"[\0-\x08\x0b\x0c\x0e-\x1f]|&#(?:x0*1?[0-9a-fA-F]|0*(?:[12]?\d|3[01]));")
+_BREAK = re.compile(r"<br\b|\\(?:line|par|tab)\b", re.IGNORECASE)
 _MAX_DEPTH = 100
 _MAX_MARKUP_BYTES = 10_000_000
 
@@ -46,12 +49,16 @@ class _Units:
                 self.seen_langs.add(self.lang[:20])
         elif self.open[-1] == "seg" and self.lang in self.langs:
             self.text = ""
+        elif self.open[-1] == "ph" and attributes.get("type") in ("lb", "tab", "x-tab"):
+            self.characters(" ")
 
     def characters(self, text: str) -> None:
         if self.text is None or len(self.text) > MAX_LINE_CHARACTERS:
             return
         if _NATIVE_CODE.isdisjoint(self.open):
             self.text += text
+        elif text == " " or _BREAK.search(text):
+            self.text += " "
 
     def end(self, _name: str) -> None:
         name = self.open.pop()
@@ -71,14 +78,18 @@ class _Units:
 def tmx_rows(file: File, langs: Sequence[str]) -> Iterator[Row]:
     """The units that have both languages. `en-US` counts as `en`."""
     units = _Units(file, langs)
-    fed = count = 0
+    fed, count, is_wide = 0, 0, False
     with file.open() as stream:
         while True:
-            block = stream.read(1 << 18)
+            block = stream.read(1 << 18) + stream.readline(1 << 12)  # so no reference is cut
+            is_wide = is_wide or (not fed and 0 in block[:4])
+            block = block if is_wide else _NOT_XML.sub(b" ", block)
             fed += len(block)
             try:
                 units.parser.Parse(block, not block)
-            except (expat.ExpatError, ValueError, LookupError) as error:
+            except (ValueError, LookupError) as error:
+                raise CasemtError(f"{file}: {error}. Save it as UTF-8.") from error
+            except expat.ExpatError as error:
                 raise CasemtError(f"{file} is not well-formed XML: {error}.") from error
             if fed - units.parser.CurrentByteIndex > _MAX_MARKUP_BYTES:
                 units.refuse("a tag or comment never ends")

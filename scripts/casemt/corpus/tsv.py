@@ -17,7 +17,7 @@ _MAX_BREAKS_IN_A_CELL = 10
 _UNCLOSED = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+$')
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
 _ROLE = re.compile(
-    r"(source|target|src|tgt|trg|original|translation|text|sentence|segment)([ _-]?\w{1,8})?"
+    r"(source|target|src|tgt|trg|original|translation|text|sentence|segment)([ _-]\w{1,8}|\d)?"
 )
 
 
@@ -37,13 +37,13 @@ def _is_header(
 ) -> bool:
     if len(cells) <= max(columns):
         return False
-    named = [_language_named(cells[column], langs) for column in columns]
     if not is_first and max(len(cells[column].split()) for column in columns) > 1:
         return False  # "In English" further down is text
-    if named == list(reversed(langs)) != list(langs):
-        raise CasemtError(
-            f"{file}: the header has the languages the other way round. Check 'columns'."
-        )
+    everywhere = [_language_named(cell, langs) for cell in cells]
+    named = [everywhere[column] for column in columns]
+    if named != list(langs) and set(langs) <= set(everywhere):
+        places = " and ".join(f"{lang} in column {everywhere.index(lang) + 1}" for lang in langs)
+        raise CasemtError(f"{file}: the header has {places}. Check 'columns'.")
     roles = [cells[column].strip('" ').lower() for column in columns]
     has_roles = is_first and roles[0] != roles[1] and all(map(_ROLE.fullmatch, roles))
     return named == list(langs) or has_roles
@@ -132,7 +132,7 @@ def tsv_rows(
     if skipped and head:
         width = max(width, str(head[skipped - 1][1]).count("\t") + 1)
     if quoted is None:
-        quoted = _is_quoted(first_rows, columns)
+        quoted = _is_quoted([cells for cells in first_rows if len(cells) == width], columns)
 
     for number, line in chain(head[skipped:], lines):
         if isinstance(line, Fault):
@@ -140,7 +140,7 @@ def tsv_rows(
             continue
         cells = line.split("\t")
         # One cell too many may be a tab inside a sentence, which would shift the columns.
-        if len(cells) < needed or any(cells[width:]):
+        if len(cells) < needed or (len(cells) > width and (width > needed or any(cells[width:]))):
             yield Fault(str(file), number, f"{len(cells)} tab-separated columns instead of {width}")
         elif not quoted:
             yield tuple([cells[at] for at in columns])

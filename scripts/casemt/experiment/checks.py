@@ -11,11 +11,12 @@ from casemt.corpus.sacrebleu_sets import catalogue_entry
 from casemt.corpus.source import Source, is_url, without_member
 from casemt.errors import CasemtError, suggest
 from casemt.experiment.config import Pair, System
-from casemt.experiment.plan import Plan, langs_of
+from casemt.experiment.plan import Plan, langs_of, set_folder
 from casemt.marian.options import SET_BY_CASEMT, check_dimensions
 from casemt.methods.registry import METHODS, look_up
 
 Problems = Iterator[str]
+_LONGEST_FOLDER_NAME = 200
 _ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.\w+)?)$")  # holds both sides
 
 
@@ -85,6 +86,8 @@ def _pair_problems(name: str, pair: Pair, plan: Plan) -> Problems:
     yield from _source_problems(f"{key}.dev", pair.dev, "dev", name, plan)
     for testset, source in pair.test.items():
         yield from _source_problems(f"{key}.test.{testset}", source, "test", name, plan)
+        if len(set_folder(testset)) > _LONGEST_FOLDER_NAME:
+            yield f"{key}.test.{testset}: This name is too long for a folder."
     if len({source.preprocessed for source in pair.train}) > 1:
         yield f"{key}.train: Either every corpus of a pair is 'preprocessed', or none is."
     if (settings.language or settings.language_chunks) and not settings.language_model:
@@ -117,6 +120,11 @@ def _extra_problems(plan: Plan) -> Problems:
     settings = plan.config.filter
     if settings.language_model:
         yield from _under("filter.language_model", _check_file, settings.language_model)
+    if any(d.endswith("-ko") for d in plan.directions) and not importlib.util.find_spec("mecab_ko"):
+        yield "pairs: BLEU for Korean needs sacrebleu's tokeniser: pip install 'sacrebleu[ko]'."
+    if vocab := plan.config.comet.vocab:
+        yield from _under("comet.vocab", _check_file, vocab)
+        yield from _under("comet.model", _check_file, plan.config.comet.model)
     for key, module, extra in (
         ("language_model", "fasttext", "fasttext"),
         ("margin", "sentence_transformers", "margin"),

@@ -16,7 +16,7 @@ from casemt.experiment.loading import read_yaml
 from casemt.experiment.packaged import RUN_PID
 from casemt.experiment.plan import Plan
 from casemt.experiment.study import plan_study
-from casemt.text.files import try_lock
+from casemt.text.files import json_digest, try_lock
 
 
 def _exit(message: object) -> NoReturn:
@@ -25,16 +25,25 @@ def _exit(message: object) -> NoReturn:
     os._exit(1)
 
 
-def begin(config: Mapping[str, Any], files: Iterable[str | Path]) -> Plan:
+def begin(config: Mapping[str, Any], files: Iterable[str | Path], is_job: bool) -> Plan:
     # Jobs find `casemt` whether or not the environment is activated.
     os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
     os.environ[RUN_PID] = str(os.getpid())
     try:
         for file in files:
             read_yaml(Path(file))  # Snakemake's own reading lets repeated keys pass
-        return plan_study(config)
+        plan = plan_study(config)
     except CasemtError as error:
         _exit(error)
+    # A cluster job reads the config again when it starts, which may be days after its run did.
+    variable, digest = (
+        f"CASEMT_PLAN_{json_digest(plan.config.name)[:8]}",
+        json_digest(plan.portable()),
+    )
+    if is_job and os.environ.get(variable, digest) != digest:
+        _exit("The config or recipe has changed since this run began. Start the run again.")
+    os.environ[variable] = digest
+    return plan
 
 
 def hold_study(plan: Plan) -> None:

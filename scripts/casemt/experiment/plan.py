@@ -191,6 +191,8 @@ class Plan:
             if names := ", ".join(map(str, [*variants, *systems])):
                 why = "Title Case is English" if has_case(src) else f"{src} has no letter case"
                 notes.append(f"{direction} leaves out {names}: {why}.")
+            if self.baseline not in map(str, self.systems(direction)):
+                notes.append(f"{direction} lacks the baseline, {self.baseline}, to compare with.")
         return notes
 
     def method_settings(self, direction: str, system: System) -> Settings:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any
+from typing import Any, Literal
 
 from casemt.casing.recaser import Recaser
 from casemt.casing.restore import Restorer
@@ -16,13 +16,15 @@ from casemt.marian.process import Machine
 from casemt.marian.vocabulary import rough_counter
 from casemt.methods.method import Method
 from casemt.text.case import case_of
-from casemt.text.files import link_or_copy, read_manifest, write_manifest
+from casemt.text.files import HIDDEN, link_or_copy, read_manifest, write_manifest
 from casemt.text.lines import batched, count_tokens, tidy
 from casemt.text.variants import Variant
 
 logger = logging.getLogger(__name__)
 
 MANIFEST = "system.json"
+_Waiting = Variant | Literal["blank", "skipped"]
+"""For each line read: the variant it was restored from, or what became of a blank one."""
 
 
 @dataclass(frozen=True)
@@ -35,10 +37,9 @@ class Parts:
     restorer: Path | None = None
 
     def export(self, folder: Path, description: dict[str, Any]) -> None:
-        hidden = shutil.ignore_patterns(".*")
-        shutil.copytree(self.method, folder / "method", ignore=hidden)
+        shutil.copytree(self.method, folder / "method", ignore=HIDDEN)
         if self.restorer:
-            shutil.copytree(self.restorer, folder / "restorer", ignore=hidden)
+            shutil.copytree(self.restorer, folder / "restorer", ignore=HIDDEN)
         link_or_copy(self.model, folder / "model.npz")
         settings = {"decoder": self.decoder, "restore": bool(self.restorer)}
         write_manifest(folder / MANIFEST, {**description, **settings})
@@ -68,7 +69,7 @@ class Translator:
         self._count = (
             rough_counter(vocabularies[0]) if method.spec.marian_vocabulary else count_tokens
         )
-        self._batch_size = 1 if line_by_line else 100
+        self._line_by_line = line_by_line
         options = parts.decoder | ({"mini-batch": 1, "maxi-batch": 1} if line_by_line else {})
         self._decoder = Decoder(parts.model, vocabularies, options, machine)
         self._processing_seconds = 0.0
@@ -78,10 +79,9 @@ class Translator:
         """For the last `translate`: Marian's time, and the time spent on text before and after."""
         return self._decoder.seconds + self._processing_seconds
 
-    def _encode(self, lines: Iterable[str], waiting: deque[Variant | None]) -> Iterator[str]:
-        """Blank lines never reach Marian; `waiting` keeps their places, as None."""
+    def _encode(self, lines: Iterable[str], waiting: deque[_Waiting]) -> Iterator[str]:
         number = 0
-        for batch in batched(map(tidy, lines), self._batch_size):
+        for batch in batched(map(tidy, lines), 1 if self._line_by_line else 100):
             start = time.thread_time()
             restored: list[tuple[str, Variant]] = [
                 self._restorer.restore(line) if self._restorer else (line, "original")
@@ -92,7 +92,9 @@ class Translator:
             for (line, variant), tokens in zip(restored, encoded, strict=True):
                 number += 1
                 if not (line.strip() and tokens):
-                    waiting.append(None)
+                    # Only an answer from Marian wakes the reader, so a caller who waits needs one.
+                    waiting.append("blank" if self._line_by_line else "skipped")
+                    yield from [""] * self._line_by_line
                     continue
                 if (length := self._count(tokens)) >= self._decoder.max_length:
                     logger.warning(
@@ -103,11 +105,17 @@ class Translator:
                 yield tokens
 
     def translate(self, lines: Iterable[str]) -> Iterator[Translation]:
-        waiting: deque[Variant | None] = deque()
+        waiting: deque[_Waiting] = deque()
         self._processing_seconds = spent = 0.0
-        for output in self._decoder.decode(self._encode(lines, waiting)):
-            while (variant := waiting.popleft()) is None:
+        encoded: Iterable[str] = self._encode(lines, waiting)
+        if isinstance(lines, list):  # or Marian's clock would count the encoding a second time
+            encoded = list(encoded)
+        for output in self._decoder.decode(encoded):
+            while (variant := waiting.popleft()) == "skipped":
                 yield Translation("", 0)
+            if variant == "blank":
+                yield Translation("", 0)
+                continue
             start = time.thread_time()
             text = self._target.decode(output.text)
             text = self._upper(text) if variant == "upper" else text

@@ -112,11 +112,21 @@ class Checkpoints:
     def best(self) -> Path | None:
         return next(iter(self._best_first()), None)
 
+    def _clear_live_files(self) -> None:
+        for leftover in [self._folder / VALID_LOG, *self._folder.glob(f"{MODEL}*")]:
+            leftover.unlink(missing_ok=True)
+
+    def forget_after(self, update: int) -> None:
+        """After a divergence, so that a retry starts from healthy weights."""
+        self._clear_live_files()
+        for saved in self._saved():
+            if int(saved.name) > update:
+                remove(saved)
+
     def restore(self) -> int | None:
         """Put the newest whole checkpoint where Marian resumes from, and return its update."""
         self.secure()
-        for leftover in [self._folder / VALID_LOG, *self._folder.glob(f"{MODEL}*")]:
-            leftover.unlink(missing_ok=True)
+        self._clear_live_files()
         for saved in self._saved():
             update = _update_of(saved)
             if update is not None:

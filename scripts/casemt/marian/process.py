@@ -82,7 +82,7 @@ def running(
         stdout=subprocess.PIPE if pipes else log,
         stderr=log,
         preexec_fn=_die_with_parent,
-        # Signals reach it through us alone: it ignores Ctrl-C, and aborts on a second SIGTERM.
+        # Signals reach it through us alone: pymarian ignores Ctrl-C, and saves on SIGTERM.
         process_group=0 if sys.platform == "linux" else None,
     )
     try:

@@ -25,6 +25,10 @@ LOCK = "lock"
 _POLL_SECONDS = 0.5
 
 
+class _Diverged(CasemtError):
+    pass
+
+
 @dataclass(frozen=True)
 class Training:
     folder: Path
@@ -96,6 +100,13 @@ class Training:
                             break
                         if checkpoints:
                             checkpoints.secure()
+            except _Diverged:
+                if checkpoints:
+                    points = logs.curve(logs.read_log(self.log))
+                    first_bad = min(p.update for p in points if not math.isfinite(p.value))
+                    healthy = (p.update for p in points if p.update < first_bad)
+                    checkpoints.forget_after(max(healthy, default=0))
+                raise
             finally:
                 if checkpoints:
                     checkpoints.secure()
@@ -108,7 +119,7 @@ class Training:
         points = logs.updates(news) + logs.validations(news)
         for point in points:
             if not math.isfinite(point.value):
-                raise CasemtError(
+                raise _Diverged(
                     f"Training diverged: {point.metric} is {point.value} at update "
                     f"{point.update}. Lower learn-rate or lengthen lr-warmup. See {self.log}."
                 )

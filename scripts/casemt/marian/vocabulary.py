@@ -49,7 +49,7 @@ def make_vocabulary(
             **_SMALLEST_RUN,
             "dim-vocabs": [size, size],
             "sentencepiece-options": f"{options} {fixed}",
-            "sentencepiece-max-lines": max(lines, 101),  # it refuses less
+            "sentencepiece-max-lines": lines,
         }
         made = folder / "vocab.spm"
         Training(folder, corpus, [], [made, made], settings, Machine(marian_bin)).attempt(str(out))

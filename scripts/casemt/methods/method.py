@@ -109,8 +109,8 @@ class Method:
     @staticmethod
     def strangers_in(folder: Path) -> list[str]:
         """The entries of a method's folder that `save` would not have written."""
-        ours = (MANIFEST, *SIDES, "characters.txt", "subwords.*", "vocab.*")
-        return sorted(p.name for p in folder.iterdir() if not any(map(p.match, ours)))
+        ours = {MANIFEST, *SIDES, "characters.txt", "subwords.bpe", "subwords.spm"}
+        return sorted({path.name for path in folder.iterdir()} - ours - {"vocab.txt", "vocab.fsv"})
 
     @classmethod
     def load(cls, folder: Path) -> "Method":

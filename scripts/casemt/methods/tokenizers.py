@@ -41,8 +41,11 @@ class Moses(Tokenizer):
         # sacremoses' Czech rules raise on some token sequences that a model can emit.
         self._detokenizer = sacremoses.MosesDetokenizer("de" if lang == "cs" else lang)
 
+    def _normalize(self, text: str) -> str:
+        return text
+
     def tokenize(self, line: str) -> str:
-        stretches = _STRETCH.findall(_DOTS.sub(r"\1 ", line))
+        stretches = map(self._normalize, _STRETCH.findall(_DOTS.sub(r"\1 ", line)))
         tokens = (
             self._tokenizer.tokenize(text, aggressive_dash_splits=True, escape=False)
             for text in stretches
@@ -63,8 +66,8 @@ class MosesWmt(Moses):
         super().__init__(lang)
         self._normalizer = sacremoses.MosesPunctNormalizer(lang)
 
-    def tokenize(self, line: str) -> str:
-        return super().tokenize(self._normalizer.normalize(line))
+    def _normalize(self, text: str) -> str:
+        return str(self._normalizer.normalize(text))
 
     def adopt(self, tokens: str) -> str:
         return str(self._tokenizer.escape_xml(tokens))

@@ -66,6 +66,8 @@ class View:
 
     def against_base(self, system: str, variant: str, metric: str) -> float | None:
         """In percent of the baseline on original text."""
+        if metric == "decode_seconds" and self.results.has_mixed_hardware:
+            return None
         value = self.value(system, variant, metric)
         base = self.value(self.results.baseline, "original", metric)
         return 100 * (value / base - 1) if base and value is not None else None
@@ -144,6 +146,10 @@ class Results:
     def baseline(self) -> str:
         systems = self.distinct("system")
         return str(self.study.get("baseline") or ("raw" if "raw" in systems else systems[0]))
+
+    @property
+    def has_mixed_hardware(self) -> bool:
+        return len(self.study.get("hardware", [])) > 1
 
     @property
     def citation(self) -> str | None:

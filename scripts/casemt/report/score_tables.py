@@ -44,6 +44,8 @@ def _timing_note(view: View) -> str:
         + f" for {lines:,.0f} lines" * bool(lines)
         + f" on {hardware}" * bool(hardware)
     )
+    if view.results.has_mixed_hardware:
+        return f"{note}. They cannot be compared: time again with --forcerun time_decoding."
     return f"{note}. vs base: against {view.results.baseline} on original text."
 
 

@@ -14,6 +14,7 @@ from casemt.errors import CasemtError
 from casemt.experiment.config import Config, Recipe
 from casemt.experiment.plan import DEV, Evaluation, Plan, Run, langs_of, set_folder, set_name
 from casemt.experiment.translator import Parts
+from casemt.marian.options import identity
 from casemt.metrics.case_accuracy import miscased_words
 from casemt.steps.sets import Set
 from casemt.text.files import atomic_folder, read_json, write_manifest
@@ -74,15 +75,37 @@ def _score_rows(about: Row, measure: Path) -> Iterator[Row]:
             yield about | row | {"value": round(value, 6)}
 
 
+def _in_order(*paths: Path) -> bool:
+    """Whether all exist, and each was made after the one before."""
+    times = [path.stat().st_mtime for path in paths if path.exists()]
+    return len(times) == len(paths) and times == sorted(times)
+
+
+def is_trained(plan: Plan, run: Run) -> bool:
+    """While a study runs, the files of an earlier config lie around until they are replaced."""
+    folder, prepared = (
+        plan.root / run.folder,
+        plan.root / "prepared" / run.direction / str(run.system),
+    )
+    data = [plan.root / "data" / plan.pair_name(run.direction) / "statistics.json"]
+    data += [prepared / "method" / "method.json", prepared / "corpus" / "summary.json"]
+    if not (_in_order(*data, folder / "training.json") and (folder / "model.npz").exists()):
+        return False
+    wanted = plan.training_options(run.direction, run.system) | {"seed": run.seed}
+    return identity(read_json(folder / "training.json")["options"]) == identity(wanted)
+
+
 def finished_measures(plan: Plan, evaluation: Evaluation) -> list[Path]:
-    """While a study runs, files of an earlier model may lie around, waiting to be replaced."""
-    model = plan.root / evaluation.run.trained.folder / "model.npz"
-    paths = [plan.root / evaluation.folder / name for name in plan.measures(evaluation)]
-    if not (model.exists() and (plan.root / evaluation.folder / "translations").exists()):
+    run, folder = evaluation.run.trained, plan.root / evaluation.folder
+    test = plan.root / "sets" / run.direction / set_folder(evaluation.testset) / "set.json"
+    record, translated = (
+        plan.root / run.folder / "training.json",
+        folder / "translations/counts.json",
+    )
+    is_scored = all(_in_order(made, translated, folder / "quality.json") for made in (test, record))
+    if not (is_scored and is_trained(plan, run)):
         return []
-    return [
-        path for path in paths if path.exists() and path.stat().st_mtime >= model.stat().st_mtime
-    ]
+    return [folder / name for name in plan.measures(evaluation) if _in_order(record, folder / name)]
 
 
 def _by_test_set(evaluations: list[Evaluation]) -> dict[tuple[str, str], list[Evaluation]]:
@@ -239,9 +262,6 @@ def gather(plan: Plan, out: Path) -> None:
     """The result tables of a study in progress, from the runs that have been scored."""
     measures = {
         evaluation: finished_measures(plan, evaluation) for evaluation in plan.evaluations()
-    }
-    measures = {
-        e: paths if paths and paths[0].stem == "quality" else [] for e, paths in measures.items()
     }
     if not any(measures.values()):
         raise CasemtError("No system has been scored yet, so there are no tables to make.")

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from casemt.experiment.plan import Plan, Run
 from casemt.marian import logs
-from casemt.marian.training import LOCK, TRAIN_LOG
+from casemt.marian.training import FINISHED, LOCK, TRAIN_LOG
 from casemt.report.table import Cell, Table
-from casemt.steps.collect import finished_measures
+from casemt.steps.collect import finished_measures, is_trained
 from casemt.steps.train import CURRENT
 from casemt.text.files import try_lock
 
@@ -24,8 +24,12 @@ def _training(plan: Plan, run: Run) -> dict[str, str]:
     if not (checkpoints / CURRENT).exists():
         return {"Model": "waiting"}
     folder = checkpoints / (checkpoints / CURRENT).read_text()
-    state = "training" if _is_running(folder) else "interrupted"
-    facts = {"Model": "done" if (plan.root / run.folder / "model.npz").exists() else state}
+    if is_trained(plan, run):
+        facts = {"Model": "done"}
+    elif (folder / FINISHED).exists():  # but for other data or settings
+        return {"Model": "waiting"}
+    else:
+        facts = {"Model": "training" if _is_running(folder) else "interrupted"}
     log = logs.read_log(folder / TRAIN_LOG)
     if points := logs.curve(log):
         facts["Update"] = f"{max(point.update for point in points):,}"

@@ -1,6 +1,7 @@
 """Checking that Marian can do what is asked, and training."""
 
 import logging
+import shutil
 import subprocess
 import tempfile
 from dataclasses import asdict
@@ -20,7 +21,15 @@ from casemt.methods.method import SIDES
 from casemt.methods.registry import METHODS
 from casemt.steps.data import SUMMARY
 from casemt.subwords.segmenter import SPECIALS
-from casemt.text.files import atomic, json_digest, link_or_copy, read_json, write_json, write_text
+from casemt.text.files import (
+    HIDDEN,
+    atomic,
+    json_digest,
+    link_or_copy,
+    read_json,
+    write_json,
+    write_text,
+)
 from casemt.text.lines import write_lines
 
 logger = logging.getLogger(__name__)
@@ -133,7 +142,13 @@ def train(
         options,
         machine,
     )
+    if not (training.folder / "method").exists():  # a model kept aside is useless without it
+        with atomic(training.folder / "method") as scratch:
+            shutil.copytree(method, scratch, copy_function=link_or_copy, ignore=HIDDEN)
     best = training.run(label)
+    if (training.folder.parent / CURRENT).read_text() != training.folder.name:
+        # On a cluster a job can outlive its run, and meet a later run with other settings.
+        raise CasemtError(f"{label}: the study has changed meanwhile. This model stays at {best}.")
     with atomic(model) as scratch:
         link_or_copy(best, scratch)
     curve = list(map(asdict, logs.curve(logs.read_log(training.log))))

@@ -89,7 +89,7 @@ class SentencePiece(Segmenter):
     def load(self, folder: Path) -> None:
         path = folder / "subwords.spm"
         try:
-            self._use(path.read_bytes())
+            self._use(path.read_bytes() or b"empty")
         except (RuntimeError, ValueError) as error:
             raise CasemtError(f"{path} is not a SentencePiece model.") from error
 

@@ -9,11 +9,21 @@ import re
 import unicodedata
 from functools import cache
 
+from casemt.errors import CasemtError
+
 _CASELESS = frozenset(
     "am ar as bn bo ckb dv dz fa gu he hi ja km kn ko lo ml mr my ne or pa ps sa sd si "  # noqa: SIM905
     "ta te th ti ug ur yi yue zh".split()
 )
 _DOT_ABOVE = "\u0307"
+
+
+def language_code(code: str) -> str:
+    """`tr` for `tr-TR`. A name such as `turkish` would silently get the default case mapping."""
+    match = re.fullmatch("([a-z]{2,3})([-_][a-z0-9]+)*", code.lower())
+    if not match:
+        raise CasemtError(f"'{code}' is not a language code such as en, de or tr.")
+    return match[1]
 
 
 def has_case(lang: str) -> bool:
@@ -90,7 +100,7 @@ class _Greek(Case):
 
     _WORD = re.compile(
         "[Ά-ΊΌΎ-ΡΣ-ώ\u1f00-\u1fbc\u1fc2-\u1fcc\u1fd0-\u1fdb\u1fe0-\u1fec\u1ff2-\u1ffc]"
-        "[\u0300-\u036f]*"
+        "[\u0300-\u036f]{0,30}"
     )
     _RUN = re.compile(f"(?:{_WORD.pattern})+")
     _ACCENTS = "\u0300\u0301\u0302\u0303\u0311\u0342"
@@ -125,5 +135,4 @@ _TAILORED = {
 
 @cache
 def case_of(lang: str) -> Case:
-    """The mapping for a language code; a region, as in `tr-TR`, makes no difference."""
-    return _TAILORED.get(re.split("[-_]", lang.lower())[0], Case)()
+    return _TAILORED.get(lang, Case)()

@@ -14,6 +14,7 @@ from typing import Any
 from casemt.errors import CasemtError
 
 FORMAT_VERSION = 1
+HIDDEN = shutil.ignore_patterns(".*")  # for copytree: Snakemake stamps the folders it makes
 
 
 def remove(path: Path) -> None:
@@ -90,7 +91,7 @@ def read_manifest(path: Path, what: str) -> dict[str, Any]:
     return dict(content)
 
 
-def link_or_copy(source: Path, target: Path) -> None:
+def link_or_copy(source: Path | str, target: Path | str) -> None:
     """Duplicate a file that is never changed in place, without using space where possible."""
     try:
         os.link(source, target)
