@@ -50,7 +50,8 @@ def seconds(make_encoder, lines):
 
 def main(paths, folder):
     lines = distinct_lines(paths)
-    sample = lines[:: max(1, len(lines) // 30_000)]
+    # sacremoses cannot load a model whose words hold no-break spaces.
+    sample = [" ".join(line.split()) for line in lines[:: max(1, len(lines) // 30_000)]]
     for name in ("marker", "etchegoyhen", "inca", "relative", "truecase"):
         fit(name, sample, folder)
     model = io.BytesIO()

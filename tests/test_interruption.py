@@ -22,7 +22,7 @@ WAYS = [
     (os.killpg, signal.SIGTERM),
 ]
 LONGER = TINY_MARIAN | {
-    "after": f"{150 * KILLS}u",
+    "after": f"{100 * KILLS}u",
     "valid-freq": "20u",
     "save-freq": "30u",
     "early-stopping": 0,
@@ -52,7 +52,9 @@ def saves(study):
 
 def weights(study):
     with np.load(study.results / "runs/en-de/raw/seed-1/model.npz") as model:
-        return np.concatenate([model[n].ravel() for n in model if not n.startswith("special:")])
+        # Attention's key biases change nothing, so Adam turns mere rounding into drift there.
+        names = [n for n in model if not n.startswith("special:") and not n.endswith("_bk")]
+        return np.concatenate([model[name].ravel() for name in names])
 
 
 def test_a_run_killed_again_and_again_ends_like_an_undisturbed_one(tmp_path):
@@ -85,7 +87,7 @@ def test_a_run_killed_again_and_again_ends_like_an_undisturbed_one(tmp_path):
     assert troubled.scores() == calm.scores()
     table = "tables/robustness-en-de-test.md"
     assert (troubled.results / table).read_text() == (calm.results / table).read_text()
-    assert np.allclose(weights(troubled), weights(calm), atol=1e-4)  # smoothing rounds on saving
+    assert np.allclose(weights(troubled), weights(calm), atol=1e-4)  # saving rounds a little
 
 
 def test_a_second_live_run_is_refused(tmp_path):

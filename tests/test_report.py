@@ -123,6 +123,14 @@ def test_the_finding_follows_from_the_scores(report):
     assert "length at most +10% and time at most 0%" in finding.points[2]
 
 
+def test_no_system_is_recommended_if_none_has_learned(tmp_path):
+    values = ("en-de", "raw", 1, "t", "original", "chrf", 3)
+    write_tsv(
+        tmp_path / "scores.tsv", SCORE_COLUMNS, [dict(zip(SCORE_COLUMNS, values, strict=True))]
+    )
+    assert findings(Results.load(tmp_path))[0].verdict.startswith("No system has learned")
+
+
 def test_tables_mark_best_spread_and_significance(report):
     table = next(report.glob("tables/robustness-*.md")).read_text()
     assert "(synthetic data)" in table

@@ -36,7 +36,7 @@ class Etchegoyhen(BatchScheme):
         scan = Scan(_ESCAPER.escape_all(lines), self.letters)
         starts, ends = scan.runs(VISIBLE)
         is_cased = scan.have_capitals(starts, ends)
-        parts = cut(scan.text, starts[is_cased], ends[is_cased])
+        parts = cut(scan.codes, starts[is_cased], ends[is_cased])
         parts[1::2] = map(self._words.__getitem__, parts[1::2])
         return lines_of(parts)
 

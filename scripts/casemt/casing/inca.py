@@ -77,7 +77,7 @@ class Inca(BatchScheme):
             | scan.have_capitals(starts, ends)
             | self._listed.matches(scan.codes, starts, ends)
         )
-        parts = cut(scan.text, starts[chosen], ends[chosen])
+        parts = cut(scan.codes, starts[chosen], ends[chosen])
         places = zip(is_first[chosen].tolist(), parts[1::2], strict=True)
         parts[1::2] = [self._memos[first][word] for first, word in places]
         encoded = lines_of(parts)

@@ -8,12 +8,14 @@ word, which leaves the word's own pieces the same as ever.
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
+from itertools import repeat
 from pathlib import Path
 
 import numpy as np
 
 from casemt.casing.scan import (
     CAPITAL,
+    LINE_END,
     SMALL,
     WORD,
     Flags,
@@ -21,8 +23,8 @@ from casemt.casing.scan import (
     Scan,
     WordFilter,
     cut,
+    inserted,
     lines_of,
-    text_of,
 )
 from casemt.casing.scheme import BatchScheme
 from casemt.casing.spellings import WORDS, Endings, commonest_spellings, count_bounded, is_all_caps
@@ -44,7 +46,11 @@ _LONGEST_MINOR_WORD = max(map(len, MINOR_WORDS))
 
 
 def _sentence_starts(scan: Scan, starts: Positions) -> Flags:
-    ends = np.array([match.end() for match in _SENTENCE_END.finditer(scan.text)], np.intp)
+    codes = scan.codes
+    stops = np.flatnonzero((codes == ord(".")) | (codes == ord("?")) | (codes == ord("!")))
+    inner = stops[~scan.at(stops + 1, WORD | LINE_END)].tolist()
+    matches = map(_SENTENCE_END.match, repeat(scan.text), inner)
+    ends = np.array([match.end() for match in matches if match], np.intp)
     return scan.first_from(starts, np.concatenate([scan.line_starts, ends]))
 
 
@@ -94,7 +100,7 @@ class Relative(BatchScheme):
         scan = Scan(lines, self.letters)
         starts, ends = scan.runs(WORD)
         inside = ~_sentence_starts(scan, starts)
-        return cut(scan.text, starts[inside], ends[inside])[1::2]
+        return cut(scan.codes, starts[inside], ends[inside])[1::2]
 
     def save(self, folder: Path) -> None:
         self._endings.save(folder)
@@ -153,11 +159,10 @@ class Relative(BatchScheme):
         simple, marked = starts[is_simple], ends[is_simple & ~is_start]
         codes = scan.codes.copy()
         codes[simple] = folded[simple]
-        text = text_of(np.insert(codes, marked, ord(TITLE)))
 
         rest = np.flatnonzero((is_listed | is_start | has_capital) & ~is_simple)
         shift = np.searchsorted(marked, starts[rest])
-        parts = cut(text, starts[rest] + shift, ends[rest] + shift)
+        parts = cut(inserted(codes, marked, TITLE), starts[rest] + shift, ends[rest] + shift)
         memos, places = self._memos, is_start[rest].tolist()
         parts[1::2] = [memos[place][word] for place, word in zip(places, parts[1::2], strict=True)]
         return "".join(parts)

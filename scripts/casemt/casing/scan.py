@@ -6,7 +6,6 @@ those to Python, is what makes the encoders several times faster than a loop ove
 
 from collections.abc import Callable, Iterable, Sequence
 from functools import cache, cached_property, partial
-from itertools import pairwise
 from unicodedata import category
 
 import numpy as np
@@ -21,6 +20,7 @@ Flags = NDArray[np.bool_]
 CAPITAL, SMALL, WORD, SEPARATOR, VISIBLE, LINE_END, ODD = (1 << bit for bit in range(7))
 _CODE_POINTS = 0x110000
 _HASH_BITS = 21
+_CUT = "\x01"  # clean lines have no control characters
 
 
 def _codes(text: str) -> Codes:
@@ -115,10 +115,18 @@ def text_of(codes: Codes) -> str:
     return str(codes.data, "utf-32-le")
 
 
-def cut(text: str, starts: Positions, ends: Positions) -> list[str]:
+def cut(codes: Codes, starts: Positions, ends: Positions) -> list[str]:
     """The text in parts; those at odd indices are the given runs."""
-    cuts = [0, *np.column_stack([starts, ends]).ravel().tolist(), len(text)]
-    return [text[start:end] for start, end in pairwise(cuts)]
+    return text_of(inserted(codes, np.column_stack([starts, ends]).ravel(), _CUT)).split(_CUT)
+
+
+def inserted(codes: Codes, positions: Positions, char: str) -> Codes:
+    """`np.insert` for positions that are in order already."""
+    is_old = np.ones(len(codes) + len(positions), bool)
+    is_old[positions + np.arange(len(positions))] = False
+    longer = np.full(len(is_old), ord(char), np.uint32)
+    longer[is_old] = codes
+    return longer
 
 
 def lines_of(parts: Iterable[str]) -> list[str]:
@@ -167,16 +175,15 @@ def _table(
 
 def _hash(mixed: Codes, codes: Codes, places: Iterable[Positions]) -> Codes:
     for place in places:
-        mixed ^= codes.take(place, mode="wrap")
+        mixed ^= codes.take(place, mode="clip")
         mixed *= np.uint32(0x9E3779B1)
     return mixed >> np.uint32(32 - _HASH_BITS)
 
 
 def _word_hashes(codes: Codes, starts: Positions, ends: Positions) -> Codes:
-    last = ends - 1
-    middle = (starts + last) >> 1
-    places = (starts, (starts + middle + 1) >> 1, middle, (middle + last) >> 1, last)
-    return _hash((ends - starts).astype(np.uint32) << np.uint32(21), codes, places)
+    lengths = ends - starts
+    places = (starts, starts + (lengths >> 2), starts + (lengths >> 1), ends - 1)
+    return _hash(lengths.astype(np.uint32) << np.uint32(21), codes, places)
 
 
 def _ending_hashes(length: int, codes: Codes, _starts: Positions, ends: Positions) -> Codes:

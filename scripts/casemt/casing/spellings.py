@@ -67,10 +67,10 @@ class Endings:
         return endings
 
     def is_capitalised(self, folded: str) -> bool:
+        known = self._capitalised
         for length in self.LENGTHS:
-            verdict = self._capitalised.get(folded[-length:])
-            if verdict is not None:
-                return verdict
+            if (ending := folded[-length:]) in known:
+                return known[ending]
         return False
 
     def capitalised(self) -> list[str]:

@@ -7,6 +7,7 @@ from casemt.report.results import VARIANT_NAMES, Results, View
 from casemt.report.table import Cell, Table, number
 
 _CLOSE = 1.0  # chrF
+_UNUSABLE = 15.0  # chrF; unrelated text in the right language scores about this
 
 
 @dataclass(frozen=True)
@@ -62,7 +63,9 @@ def _finding(view: View) -> Finding | None:
     choice, baseline = sturdy[0], view.results.baseline
 
     points = [_ordinary_text(view, ordinary, level)]
-    if len(view.variants) == 1:
+    if ordinary[ranked[0]] < _UNUSABLE:
+        verdict = "No system has learned to translate this set. Train longer, or on more data."
+    elif len(view.variants) == 1:
         verdict = f"{choice} scores highest. No case variant was tested."
     else:
         verdict = (
