@@ -18,7 +18,7 @@ from casemt.methods.method import Method, Settings
 from casemt.text.lines import batched, read_lines, tidy
 
 PIECES = 16_000
-REPEATS = 3
+REPEATS = 2
 NOT_SENTENCES = ("*.md", "*.jsonl", "*truecase-model*", "*.tsv.gz", "papers/*", "hooks/*")
 
 

@@ -53,9 +53,9 @@ def run(folder, cores):
 if __name__ == "__main__":
     small = int(sys.argv[1]) if sys.argv[1:] else 500_000
     print("| Pairs | Cores | Seconds | Largest process, GB |\n|--:|--:|--:|--:|")
-    for count, core_counts in ((small, (1, 2)), (10 * small, (2,))):
+    for count in (small, 10 * small):
         with tempfile.TemporaryDirectory() as scratch:
             prepare(Path(scratch), count)
-            for cores in core_counts:
+            for cores in (2, 1):
                 seconds, gigabytes = run(Path(scratch), cores)
                 print(f"| {count:,} | {cores} | {seconds:.0f} | {gigabytes:.2f} |", flush=True)

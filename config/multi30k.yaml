@@ -17,8 +17,8 @@ pairs:
         files:
           en: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.en.gz
           de: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.de.gz
-      # For choosing between systems without looking at the test set.
-      val: {<<: *val, sample: 300}
+      # To choose between systems without looking at the test set, use this in its place:
+      # val: {<<: *val, sample: 300}
 systems:
   - raw
   - truecase
