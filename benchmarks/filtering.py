@@ -14,7 +14,7 @@ from pathlib import Path
 from casemt.corpus.download import Downloader
 from casemt.corpus.filters import FilterSettings
 from casemt.corpus.source import Source
-from casemt.steps import data
+from casemt.steps import filtering, sources
 from casemt.text.lines import read_lines
 from opusfilter.opusfilter import OpusFilter
 
@@ -26,10 +26,11 @@ def casemt(files, folder):
         Source(files=dict(zip(("en", "de"), files, strict=True))),
         Downloader(folder),
     )
-    data.read(source, "en-de", 1, downloader, folder / "read")
+    sources.read(source, "en-de", 1, downloader, folder / "read")
     settings = FilterSettings(unit="words", copies=False)
-    data.filter_shard([folder / "read"], "en-de", 0, settings, None, [], downloader, folder / "out")
-    return folder / "out" / data.PAIRS
+    read, out = [folder / "read"], folder / "out"
+    filtering.filter_shard(read, "en-de", 0, settings, None, [], downloader, out)
+    return out / filtering.PAIRS
 
 
 def opusfilter(files, folder):

@@ -13,7 +13,7 @@ rule download:
         source=source_json,
         downloader=untracked(PLAN.downloader),
     shell:
-        "casemt step data.download --source {params.source:q} --langs {wildcards.langs}"
+        "casemt step sources.download --source {params.source:q} --langs {wildcards.langs}"
         " --downloader {params.downloader:q} --out {output:q} --log {log:q}"
 
 
@@ -29,7 +29,7 @@ rule download_language_model:
         url=lambda wildcards: CONFIG.filter.language_model,
         downloader=untracked(PLAN.downloader),
     shell:
-        "casemt step data.download_file --url {params.url:q}"
+        "casemt step sources.download_file --url {params.url:q}"
         " --downloader {params.downloader:q} --out {output:q} --log {log:q}"
 
 
@@ -68,7 +68,7 @@ rule read:
         shards=shard_count,
         downloader=untracked(PLAN.downloader),
     shell:
-        "casemt step data.read --source {params.source:q} --pair {wildcards.pair}"
+        "casemt step sources.read --source {params.source:q} --pair {wildcards.pair}"
         " --shards {params.shards} --downloader {params.downloader:q}"
         " --out {output:q} --log {log:q}"
 
@@ -85,7 +85,7 @@ rule length_model:
     params:
         shards=shard_count,
     shell:
-        "casemt step data.length_model --corpora {input:q} --pair {wildcards.pair}"
+        "casemt step filtering.length_model --corpora {input:q} --pair {wildcards.pair}"
         " --shards {params.shards} --out {output:q} --log {log:q}"
 
 
@@ -105,7 +105,7 @@ rule filter:
         settings=setting(CONFIG.filter.model_dump(exclude={"margin"}, exclude_defaults=True)),
         downloader=untracked(PLAN.downloader),
     shell:
-        "casemt step data.filter_shard --corpora {input.corpora:q} --pair {wildcards.pair}"
+        "casemt step filtering.filter_shard --corpora {input.corpora:q} --pair {wildcards.pair}"
         " --shard {wildcards.shard} --settings {params.settings:q}"
         " --length-model {input.length_model:q} --excluded {input.excluded:q}"
         " --downloader {params.downloader:q} --out {output:q} --log {log:q}"
@@ -125,7 +125,7 @@ rule margin:
     params:
         settings=setting(CONFIG.filter.margin),
     shell:
-        "casemt step data.margin --shard {input:q} --settings {params.settings:q}"
+        "casemt step filtering.margin --shard {input:q} --settings {params.settings:q}"
         " --gpus {resources.gpu} --out {output:q} --log {log:q}"
 
 
@@ -141,7 +141,7 @@ rule filter_statistics:
     conda:
         ENVIRONMENT
     shell:
-        "casemt step data.statistics --corpora {input.corpora:q} --shards {input.shards:q}"
+        "casemt step filtering.statistics --corpora {input.corpora:q} --shards {input.shards:q}"
         " --pair {wildcards.pair} --out {output:q} --log {log:q}"
 
 
@@ -156,7 +156,7 @@ rule overlap:
     conda:
         ENVIRONMENT
     shell:
-        "casemt step data.overlap --shards {input.shards:q} --sets {input.sets:q}"
+        "casemt step filtering.overlap --shards {input.shards:q} --sets {input.sets:q}"
         " --pair {wildcards.pair} --out {output:q} --log {log:q}"
 
 
@@ -174,5 +174,7 @@ rule data:
         ENVIRONMENT
     params:
         pairs=setting(list(CONFIG.pairs)),
+        folder=subpath(output.filter, parent=True),
     shell:
-        "casemt step collect.data --pairs {params.pairs:q} --out {output.filter:q} --log {log:q}"
+        "casemt step collect.data --root {params.folder:q} --pairs {params.pairs:q}"
+        " --out {params.folder:q} --log {log:q}"

@@ -86,6 +86,6 @@ rule export:
         decoder=decoding_options,
         description=description,
     shell:
-        "casemt step collect.export --method {input.method:q} --model {input.model:q}"
+        "casemt step export.export --method {input.method:q} --model {input.model:q}"
         " --restorer {input.restorer:q} --decoder {params.decoder:q} --measures {input.measures:q}"
         " --description {params.description:q} --out {output:q} --log {log:q}"

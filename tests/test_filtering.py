@@ -12,7 +12,7 @@ from casemt.corpus.margin import MarginFilter
 from casemt.corpus.shards import read_pairs
 from casemt.corpus.source import Source
 from casemt.errors import CasemtError
-from casemt.steps import data, sets
+from casemt.steps import filtering, sets, sources
 from casemt.text.files import read_json
 from casemt.text.lines import read_lines, write_lines
 from support import synthetic
@@ -57,14 +57,16 @@ def filtered(folder, corpora, shards, excluded=(), settings=None, **options):
         write_lines(path, map("\t".join, pairs))
         read.append(folder / f"read{number}")
         source = Source(tsv=str(path), columns=["en", "de"], **options)
-        data.read(source, "en-de", shards, NOWHERE, read[-1])
-    data.length_model(read, "en-de", shards, folder / "model")
+        sources.read(source, "en-de", shards, NOWHERE, read[-1])
+    filtering.length_model(read, "en-de", shards, folder / "model")
     outs = [folder / f"shard{shard}" for shard in range(shards)]
     for shard, out in enumerate(outs):
         arguments = (settings or FilterSettings(), folder / "model", list(excluded), NOWHERE, out)
-        data.filter_shard(read, "en-de", shard, *arguments)
-    data.statistics(read, outs, "en-de", folder / "statistics.json")
-    return list(read_pairs(out / data.PAIRS for out in outs)), read_json(folder / "statistics.json")
+        filtering.filter_shard(read, "en-de", shard, *arguments)
+    filtering.statistics(read, outs, "en-de", folder / "statistics.json")
+    return list(read_pairs(out / filtering.PAIRS for out in outs)), read_json(
+        folder / "statistics.json"
+    )
 
 
 def test_kept_pairs_their_order_and_the_counts_are_the_same_for_any_shard_count(tmp_path):
@@ -102,7 +104,7 @@ def test_overlap_is_reported_and_excluded_ignoring_case(tmp_path):
     sets.build(source, "de-en", [], NOWHERE, folder)
     corpora = [[(ENGLISH, GERMAN), ("Yes.", "Ja.")]]
     filtered(tmp_path / "a", corpora, 1)
-    data.overlap([tmp_path / "a/shard0"], [folder], "en-de", tmp_path / "overlap.json")
+    filtering.overlap([tmp_path / "a/shard0"], [folder], "en-de", tmp_path / "overlap.json")
     assert read_json(tmp_path / "overlap.json")[0]["in_training"] == 1
     assert filtered(tmp_path / "b", corpora, 1, [folder])[0] == [("Yes.", "Ja.")]
 

@@ -109,7 +109,7 @@ def _parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--marian-bin", metavar="PATH", help="your own 'marian' program")
 
-    sub = command("step.step", "run one job of the workflow", "casemt step data.read --help")
+    sub = command("step.step", "run one job of the workflow", "casemt step sources.read --help")
     sub.add_argument("name", metavar="NAME", help="as on the first line of the job's log")
     return parser
 

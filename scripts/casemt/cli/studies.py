@@ -92,14 +92,14 @@ def urls(arguments: Namespace) -> None:
 
 def status(arguments: Namespace) -> None:
     from casemt.report.render import as_plain_text
-    from casemt.steps import collect, publish
-    from casemt.steps.status import status_table
+    from casemt.steps import publish
+    from casemt.steps.status import gather, status_table
 
     plan = _plan(arguments)
     print(as_plain_text(status_table(plan)))
     if arguments.tables:
         folder = plan.root / "partial"
-        collect.gather(plan, folder)
+        gather(plan, folder)
         publish.everything(folder, folder)
         print((folder / "tables" / "summary.txt").read_text(encoding="utf-8"))
 

@@ -1,4 +1,4 @@
-"""Gathering the jobs' results into the study's result tables, and exporting its systems."""
+"""Gathering the jobs' results into the study's result tables."""
 
 import heapq
 import platform
@@ -10,14 +10,11 @@ from pathlib import Path
 from typing import Any
 
 from casemt.corpus.filters import RULES
-from casemt.errors import CasemtError
 from casemt.experiment.config import Config, Recipe
 from casemt.experiment.plan import DEV, Evaluation, Plan, Run, langs_of, set_folder, set_name
-from casemt.experiment.translator import Parts
-from casemt.marian.options import identity
 from casemt.metrics.case_accuracy import miscased_words
 from casemt.steps.sets import Set
-from casemt.text.files import atomic_folder, read_json, write_manifest
+from casemt.text.files import read_json, write_manifest
 from casemt.text.tsv import write_tsv
 
 Row = dict[str, Any]
@@ -35,11 +32,7 @@ _TOOLS = (
 _SENTENCES_PER_VARIANT = 50
 
 
-def data(pairs: list[str], out: Path) -> None:
-    _write_data_tables(out.parent, pairs, out.parent)
-
-
-def _write_data_tables(root: Path, pairs: list[str], out: Path) -> None:
+def data(root: Path, pairs: list[str], out: Path) -> None:
     corpora = [
         {"pair": pair, **corpus, **corpus["dropped"]}
         for pair in pairs
@@ -67,45 +60,12 @@ def _about(run: Run) -> Row:
     return {"direction": run.direction, "system": str(run.system), "seed": run.seed}
 
 
-def _score_rows(about: Row, measure: Path) -> Iterator[Row]:
+def score_rows(about: Row, measure: Path) -> Iterator[Row]:
     testset = set_name(measure.parent.name)
     for variant, values in read_json(measure)["values"].items():
         for metric, value in values.items():
             row = {"testset": testset, "variant": variant, "metric": metric}
             yield about | row | {"value": round(value, 6)}
-
-
-def _in_order(*paths: Path) -> bool:
-    """Whether all exist, and each was made after the one before."""
-    times = [path.stat().st_mtime for path in paths if path.exists()]
-    return len(times) == len(paths) and times == sorted(times)
-
-
-def is_trained(plan: Plan, run: Run) -> bool:
-    """While a study runs, the files of an earlier config lie around until they are replaced."""
-    folder, prepared = (
-        plan.root / run.folder,
-        plan.root / "prepared" / run.direction / str(run.system),
-    )
-    data = [plan.root / "data" / plan.pair_name(run.direction) / "statistics.json"]
-    data += [prepared / "method" / "method.json", prepared / "corpus" / "summary.json"]
-    if not (_in_order(*data, folder / "training.json") and (folder / "model.npz").exists()):
-        return False
-    wanted = plan.training_options(run.direction, run.system) | {"seed": run.seed}
-    return identity(read_json(folder / "training.json")["options"]) == identity(wanted)
-
-
-def finished_measures(plan: Plan, evaluation: Evaluation) -> list[Path]:
-    run, folder = evaluation.run.trained, plan.root / evaluation.folder
-    test = plan.root / "sets" / run.direction / set_folder(evaluation.testset) / "set.json"
-    record, translated = (
-        plan.root / run.folder / "training.json",
-        folder / "translations/counts.json",
-    )
-    is_scored = all(_in_order(made, translated, folder / "quality.json") for made in (test, record))
-    if not (is_scored and is_trained(plan, run)):
-        return []
-    return [folder / name for name in plan.measures(evaluation) if _in_order(record, folder / name)]
 
 
 def _by_test_set(evaluations: list[Evaluation]) -> dict[tuple[str, str], list[Evaluation]]:
@@ -236,9 +196,9 @@ def _description(plan: Plan, measures: dict[Evaluation, list[Path]]) -> Row:
     }
 
 
-def _write_results(plan: Plan, measures: dict[Evaluation, list[Path]], out: Path) -> None:
+def write_results(plan: Plan, measures: dict[Evaluation, list[Path]], out: Path) -> None:
     scored = [evaluation for evaluation, paths in measures.items() if paths]
-    rows = (row for e in scored for path in measures[e] for row in _score_rows(_about(e.run), path))
+    rows = (row for e in scored for path in measures[e] for row in score_rows(_about(e.run), path))
     write_tsv(out / "scores.tsv", SCORE_COLUMNS, rows)
     keys = ("direction", "testset", "variant")
     columns = ("metric", "system", "interval", "against", "difference", "p_value", "significant")
@@ -255,31 +215,4 @@ def results(plan: dict[str, Any], out: Path) -> None:
         evaluation: [study.root / evaluation.folder / name for name in study.measures(evaluation)]
         for evaluation in study.evaluations()
     }
-    _write_results(study, measures, out.parent)
-
-
-def gather(plan: Plan, out: Path) -> None:
-    """The result tables of a study in progress, from the runs that have been scored."""
-    measures = {
-        evaluation: finished_measures(plan, evaluation) for evaluation in plan.evaluations()
-    }
-    if not any(measures.values()):
-        raise CasemtError("No system has been scored yet, so there are no tables to make.")
-    if all((plan.root / "data" / pair / "overlap.json").exists() for pair in plan.config.pairs):
-        _write_data_tables(plan.root, list(plan.config.pairs), out)
-    _write_results(plan, measures, out)
-
-
-def export(
-    method: Path,
-    model: Path,
-    restorer: Path | None,
-    decoder: dict[str, Any],
-    measures: list[Path],
-    description: dict[str, Any],
-    out: Path,
-) -> None:
-    with atomic_folder(out) as folder:
-        Parts(method, model, decoder, restorer).export(folder, description)
-        rows = (row for path in measures for row in _score_rows(description, path))
-        write_tsv(folder / "scores.tsv", SCORE_COLUMNS, rows)
+    write_results(study, measures, out.parent)

@@ -109,7 +109,7 @@ def time_decoding(
         if len(runs) > 1:
             values[variant]["decode_seconds_sd"] = statistics.stdev(runs)
     hardware = describe_hardware(gpus) + ("" if gpus else ", one thread")
-    write_json(out, {"values": values, "seconds": seconds, "hardware": hardware})
+    write_json(out, {"values": values, "hardware": hardware})
 
 
 def comet(

@@ -19,7 +19,7 @@ from casemt.marian.process import Machine
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES
 from casemt.methods.registry import METHODS
-from casemt.steps.data import SUMMARY
+from casemt.steps.sources import SUMMARY
 from casemt.subwords.segmenter import SPECIALS
 from casemt.text.files import (
     HIDDEN,

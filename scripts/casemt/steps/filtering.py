@@ -1,4 +1,4 @@
-"""From sources to filtered shards."""
+"""Filtering shards, and accounting for what was dropped or leaked."""
 
 import logging
 from collections import Counter, defaultdict
@@ -7,56 +7,30 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from casemt.corpus.corpus import Corpus
 from casemt.corpus.download import Downloader
 from casemt.corpus.filters import RULES, FilterSettings, Margin, PairFilter
 from casemt.corpus.language import cld2_identifier, fasttext_identifiers
 from casemt.corpus.margin import MarginFilter
-from casemt.corpus.shards import Pair, in_hash_order, read_pairs, scatter, shard_file
-from casemt.corpus.source import Source, is_url
+from casemt.corpus.shards import Pair, in_hash_order, read_pairs, shard_file
+from casemt.corpus.source import is_url
 from casemt.errors import CasemtError
 from casemt.experiment.plan import langs_of
 from casemt.marian.devices import claim_gpus
 from casemt.steps.sets import Set
+from casemt.steps.sources import SUMMARY
 from casemt.subwords.segmenter import Demands
 from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
-from casemt.text.files import atomic_folder, file_digest, read_json, write_json
+from casemt.text.files import atomic_folder, read_json, write_json
 from casemt.text.lines import batched, expect_lines, line_writer, read_lines, write_lines
 from casemt.text.progress import batches_with_progress
 
 logger = logging.getLogger(__name__)
 
-PAIRS, ORIGINS, SUMMARY = "pairs.tsv.gz", "origins.gz", "summary.json"
+PAIRS, ORIGINS = "pairs.tsv.gz", "origins.gz"
 _SAMPLES = 5
 _LENGTH_MODEL_PAIRS = 20_000
 _LENGTH_MODEL_PIECES = 8000
-
-
-def download(source: Source, langs: str, downloader: Downloader, out: Path) -> None:
-    """Fetch and verify a source's files, and record their checksums."""
-    urls = Corpus(source, langs_of(langs), downloader).downloads()
-    checksums = {url: downloader.verified(url, checksum)[1] for url, checksum in urls.items()}
-    checksums |= {path: f"sha256:{file_digest(Path(path))}" for path in source.local_paths()}
-    write_json(out, checksums)
-
-
-def download_file(url: str, downloader: Downloader, out: Path) -> None:
-    write_json(out, {url: downloader.verified(url)[1]})
-
-
-def read(source: Source, pair: str, shards: int, downloader: Downloader, out: Path) -> None:
-    corpus = Corpus(source, langs_of(pair), downloader)
-    with atomic_folder(out) as folder:
-        batches = batches_with_progress(corpus.training_rows(), f"{source.name}: pairs read:")
-        summary = {
-            "name": source.name,
-            "is_exempt": source.preprocessed,
-            "shards": scatter(batches, folder, shards),
-            "malformed": corpus.fault_count,
-            "faults": list(map(str, corpus.first_faults)),
-        }
-        write_json(folder / SUMMARY, summary)
 
 
 def _shard_of(corpora: list[Path], shard: int, scratch: Path) -> Iterator[tuple[Pair, int]]:

@@ -1,0 +1,39 @@
+"""Downloading sources, and reading them into shards."""
+
+from pathlib import Path
+
+from casemt.corpus.corpus import Corpus
+from casemt.corpus.download import Downloader
+from casemt.corpus.shards import scatter
+from casemt.corpus.source import Source
+from casemt.experiment.plan import langs_of
+from casemt.text.files import atomic_folder, file_digest, write_json
+from casemt.text.progress import batches_with_progress
+
+SUMMARY = "summary.json"
+
+
+def download(source: Source, langs: str, downloader: Downloader, out: Path) -> None:
+    """Fetch and verify a source's files, and record their checksums."""
+    urls = Corpus(source, langs_of(langs), downloader).downloads()
+    checksums = {url: downloader.verified(url, checksum)[1] for url, checksum in urls.items()}
+    checksums |= {path: f"sha256:{file_digest(Path(path))}" for path in source.local_paths()}
+    write_json(out, checksums)
+
+
+def download_file(url: str, downloader: Downloader, out: Path) -> None:
+    write_json(out, {url: downloader.verified(url)[1]})
+
+
+def read(source: Source, pair: str, shards: int, downloader: Downloader, out: Path) -> None:
+    corpus = Corpus(source, langs_of(pair), downloader)
+    with atomic_folder(out) as folder:
+        batches = batches_with_progress(corpus.training_rows(), f"{source.name}: pairs read:")
+        summary = {
+            "name": source.name,
+            "is_exempt": source.preprocessed,
+            "shards": scatter(batches, folder, shards),
+            "malformed": corpus.fault_count,
+            "faults": list(map(str, corpus.first_faults)),
+        }
+        write_json(folder / SUMMARY, summary)
