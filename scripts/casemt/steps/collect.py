@@ -1,6 +1,7 @@
 """Gathering the jobs' results into the study's result tables."""
 
 import heapq
+import logging
 import platform
 from collections import defaultdict
 from collections.abc import Iterator
@@ -16,6 +17,8 @@ from casemt.metrics.case_accuracy import miscased_words
 from casemt.steps.sets import Set
 from casemt.text.files import read_json, write_manifest
 from casemt.text.tsv import write_tsv
+
+logger = logging.getLogger(__name__)
 
 Row = dict[str, Any]
 
@@ -54,6 +57,10 @@ def data(root: Path, pairs: list[str], out: Path) -> None:
     write_tsv(out / "filter-samples.tsv", ("pair", "corpus", "rule", "first", "second"), samples)
     columns = ("pair", "direction", "role", "set", "lines", "in_training")
     write_tsv(out / "overlap.tsv", columns, sets)
+    kept, read = (sum(corpus[key] for corpus in corpora) for key in ("kept", "read"))
+    logger.info(
+        "Kept %s of %s training pairs: see %s.", f"{kept:,}", f"{read:,}", out / "filter.tsv"
+    )
 
 
 def _about(run: Run) -> Row:
