@@ -19,7 +19,7 @@ _UNKNOWN = 1
 _FIRST_ID = 2
 _MAX_WORDS = MAX_IDS - _FIRST_ID
 _MAX_CANDIDATES = 4
-_SPELLING_WEIGHT = 0.3  # against the language model's 1; chosen on newstest2016
+_SPELLING_WEIGHT = 0.3  # low, since the language model already favours common spellings
 _SHORTEST_WORD_BEFORE_A_FULL_STOP = 4  # anything shorter may be an abbreviation or an ordinal
 
 Candidate = tuple[str, int, float]  # spelling, id, log probability of the spelling

@@ -7,7 +7,7 @@ from casemt.report.results import VARIANT_NAMES, Results, View
 from casemt.report.table import Cell, Table, number
 
 _CLOSE = 1.0  # chrF
-_UNUSABLE = 15.0  # chrF; unrelated text in the right language scores about this
+_UNUSABLE = 15.0  # chrF; below it, ranking systems means nothing
 
 
 @dataclass(frozen=True)
