@@ -201,6 +201,7 @@ def test_a_header_that_contradicts_the_columns_stops():
 
 def test_a_first_row_that_only_resembles_a_header_is_kept():
     assert table("Textiles\tTextilien\n" + TSV)[0] == ("Textiles", "Textilien")
+    assert len(table("In English\tAuf Deutsch\nEnglish\tDeutsch\n" + TSV)) == 5
 
 
 def test_a_stray_tab_is_seen_before_an_empty_last_column():

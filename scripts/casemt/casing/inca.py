@@ -9,9 +9,10 @@ import numpy as np
 
 from casemt.casing import scan as kinds
 from casemt.casing.letters import WORD
-from casemt.casing.scan import Scan, WordFilter, cut, lines_of
+from casemt.casing.scan import Scan, cut, lines_of
 from casemt.casing.scheme import BatchScheme
 from casemt.casing.spellings import WORDS, commonest_spellings, count_bounded, is_all_caps
+from casemt.casing.word_filter import WordFilter
 from casemt.text.escaping import Escaper
 from casemt.text.lines import read_lines, write_lines
 from casemt.text.memo import Memo

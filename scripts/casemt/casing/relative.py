@@ -21,13 +21,13 @@ from casemt.casing.scan import (
     Flags,
     Positions,
     Scan,
-    WordFilter,
     cut,
     inserted,
     lines_of,
 )
 from casemt.casing.scheme import BatchScheme
 from casemt.casing.spellings import WORDS, Endings, commonest_spellings, count_bounded, is_all_caps
+from casemt.casing.word_filter import WordFilter
 from casemt.text.files import read_json, write_json
 from casemt.text.lines import batched
 from casemt.text.memo import Memo

@@ -16,6 +16,7 @@ from casemt.text.files import write_text
 logger = logging.getLogger(__name__)
 
 _TARGETS = ("data", "screen", "tables", "report")
+_PROFILES = ("gpu", "slurm")
 _PROFILE_FLAGS = ("--profile", "--workflow-profile")
 
 
@@ -61,11 +62,8 @@ def run(words: list[str]) -> None:
         for part in (word.split("=", 1) if word.startswith(_PROFILE_FLAGS) else [word])
     ]
     for position, word in enumerate(options[:-1]):
-        is_own = word == "--profile" and options[position + 1].removeprefix("profiles/") in (
-            "gpu",
-            "slurm",
-        )
-        if word == "--workflow-profile" or is_own:
+        is_ours = options[position + 1].removeprefix("profiles/") in _PROFILES
+        if word == "--workflow-profile" or (word == "--profile" and is_ours):
             options[position + 1] = _profile(options[position + 1])
     if not is_named and Path("config.yaml").exists() and "--configfile" not in options:
         logger.info("Running the demo. For the config here: casemt run config.yaml")

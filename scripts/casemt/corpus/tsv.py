@@ -12,7 +12,7 @@ from casemt.errors import CasemtError
 Numbered = tuple[int, str | Fault]
 
 _ROWS_TO_LOOK_AT = 200
-_ROWS_ABOVE_A_HEADER = 6
+_ROWS_UP_TO_A_HEADER = 6
 _MAX_BREAKS_IN_A_CELL = 10
 _UNCLOSED = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+$')
 _QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
@@ -28,25 +28,19 @@ def _language_named(cell: str, langs: Sequence[str]) -> str | None:
     names = {name.lower(): code for name, code in LANGUAGES}
     names |= {"deutsch": "de", "englisch": "en", "français": "fr", "español": "es"}
     words = re.findall(r"[^\W_]+", cell.lower())
-    codes = [names.get(word, word) for word in words] if len(words) <= 2 else []
-    return next((code for code in codes if code in langs), None)
+    if len(words) > 2 or (" " in cell.strip() and not any(map(_ROLE.fullmatch, words))):
+        return None  # "In English" is text
+    return next((code for word in words if (code := names.get(word, word)) in langs), None)
 
 
-def _is_header(
-    file: File, cells: list[str], columns: Sequence[int], langs: Sequence[str], is_first: bool
-) -> bool:
-    if len(cells) <= max(columns):
-        return False
-    if not is_first and max(len(cells[column].split()) for column in columns) > 1:
-        return False  # "In English" further down is text
+def _is_header(file: File, cells: list[str], columns: Sequence[int], langs: Sequence[str]) -> bool:
     everywhere = [_language_named(cell, langs) for cell in cells]
     named = [everywhere[column] for column in columns]
     if named != list(langs) and set(langs) <= set(everywhere):
         places = " and ".join(f"{lang} in column {everywhere.index(lang) + 1}" for lang in langs)
         raise CasemtError(f"{file}: the header has {places}. Check 'columns'.")
     roles = [cells[column].strip('" ').lower() for column in columns]
-    has_roles = is_first and roles[0] != roles[1] and all(map(_ROLE.fullmatch, roles))
-    return named == list(langs) or has_roles
+    return named == list(langs) or (roles[0] != roles[1] and all(map(_ROLE.fullmatch, roles)))
 
 
 def _is_quoted(rows: list[list[str]], columns: Sequence[int]) -> bool:
@@ -102,9 +96,10 @@ def _header_rows(
     file: File, head: list[Numbered], columns: Sequence[int], langs: Sequence[str]
 ) -> int:
     """How many rows to skip: a header, and any title above it."""
-    for count, (_, line) in enumerate(head[:_ROWS_ABOVE_A_HEADER], 1):
-        if _is_header(file, str(line).split("\t"), columns, langs, is_first=count == 1):
-            return count
+    for count, (_, line) in enumerate(head[:_ROWS_UP_TO_A_HEADER], 1):
+        cells = str(line).split("\t")
+        if len(cells) > max(columns) and all(cells[column] for column in columns):
+            return count if _is_header(file, cells, columns, langs) else 0
     return 0
 
 

@@ -5,6 +5,7 @@ Whenever they are a whole set, they are linked into `saved/<update>/`, and a res
 """
 
 import logging
+import math
 import shutil
 import zipfile
 from pathlib import Path
@@ -95,7 +96,7 @@ class Checkpoints:
         scores = [
             point.value
             for point in validations(read_log(self._folder / VALID_LOG))
-            if point.is_best and point.metric == self._metric
+            if point.is_best and point.metric == self._metric and math.isfinite(point.value)
         ]
         target = self._folder / "best" / f"{scores[-1]}.npz" if scores else None
         if target and not _is_whole_model(target) and _is_whole_model(self._live_best):

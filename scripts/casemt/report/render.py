@@ -108,7 +108,7 @@ def as_latex(table: Table) -> str:
         if cell.value is not None:
             text = text.replace("-", "$-$")
         text = rf"\textbf{{{text}}}" if cell.is_best else text
-        return _decorated(cell, text, r"$\pm$", r"$^\dagger$")
+        return _decorated(cell, text, r"$\pm$", r"\rlap{$^\dagger$}")
 
     def row(cells: list[str]) -> str:
         return " & ".join(cells) + r" \\"

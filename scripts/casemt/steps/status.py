@@ -22,10 +22,8 @@ def _in_order(*paths: Path) -> bool:
 
 def is_trained(plan: Plan, run: Run) -> bool:
     """While a study runs, the files of an earlier config lie around until they are replaced."""
-    folder, prepared = (
-        plan.root / run.folder,
-        plan.root / "prepared" / run.direction / str(run.system),
-    )
+    folder = plan.root / run.folder
+    prepared = plan.root / "prepared" / run.direction / str(run.system)
     data = [plan.root / "data" / plan.pair_name(run.direction) / "statistics.json"]
     data += [prepared / "method" / "method.json", prepared / "corpus" / "summary.json"]
     if not (_in_order(*data, folder / "training.json") and (folder / "model.npz").exists()):
@@ -37,10 +35,8 @@ def is_trained(plan: Plan, run: Run) -> bool:
 def finished_measures(plan: Plan, evaluation: Evaluation) -> list[Path]:
     run, folder = evaluation.run.trained, plan.root / evaluation.folder
     test = plan.root / "sets" / run.direction / set_folder(evaluation.testset) / "set.json"
-    record, translated = (
-        plan.root / run.folder / "training.json",
-        folder / "translations/counts.json",
-    )
+    record = plan.root / run.folder / "training.json"
+    translated = folder / "translations" / "counts.json"
     is_scored = all(_in_order(made, translated, folder / "quality.json") for made in (test, record))
     if not (is_scored and is_trained(plan, run)):
         return []
