@@ -45,6 +45,7 @@ wildcard_constraints:
 
 onstart:
     hold_study(PLAN)
+    drop_default_rate_limit()
 
 
 onsuccess:
@@ -63,6 +64,14 @@ def setting(value):
 def untracked(value):
     """As a param whose change reruns nothing: Snakemake ignores those that take `threads`."""
     return lambda wildcards, threads: json(value)
+
+
+def drop_default_rate_limit():
+    """Under a limit, each finished job leaves a timer that wakes the scheduler every second
+    while jobs wait. That costs ever more CPU, and disturbs timing."""
+    limit = workflow.scheduling_settings.max_jobs_per_timespan
+    if limit and (limit.max_jobs, limit.timespan) == (100, 1):
+        workflow.scheduler.job_rate_limiter = None
 
 
 def print_news():

@@ -1,4 +1,4 @@
-"""The resources that each profile really gives, read from dry runs."""
+"""How jobs are scheduled, and the resources that each profile really gives."""
 
 import re
 import subprocess
@@ -47,3 +47,15 @@ def test_gpu_jobs_get_a_gpu_whichever_flag_names_the_profile(tmp_path, flag, pro
     assert "gpu" not in jobs["filter"]
     assert "threads: 2" in jobs["time_decoding"]
     assert ("runtime=2880" in jobs["train"]) == (profile == "slurm")
+
+
+def test_the_scheduler_wakes_only_when_a_job_ends(tmp_path):
+    study = Study(tmp_path, tiny_config())
+    output = study.run("--until", "read", "build_set", "--verbose")
+    assert 1 < output.count("Ready jobs:") <= output.count("Finished jobid") + 1
+
+
+def test_a_rate_limit_of_the_users_holds(tmp_path):
+    study = Study(tmp_path, tiny_config())
+    output = study.run("--until", "download", "--max-jobs-per-timespan", "1/1s")
+    assert set(re.findall(r"Execute (\d+) jobs", output)) == {"1"}
