@@ -4,6 +4,7 @@ import importlib.util
 import json
 import os
 import re
+import signal
 import subprocess
 import sys
 from functools import cache
@@ -131,6 +132,8 @@ class Study:
                 stdout=log,
                 stderr=log,
                 start_new_session=True,
+                # A shell starts background jobs deaf to Ctrl-C, and children inherit that.
+                preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
     def pending(self, *options):
