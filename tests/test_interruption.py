@@ -1,4 +1,4 @@
-"""Killing real runs at seeded moments. CASEMT_KILLS=24 makes it the long version."""
+"""Killing real runs at seeded moments. CASEMT_KILLS=26 makes it the long version."""
 
 import os
 import random
