@@ -6,7 +6,7 @@ BIN := .venv/bin
 # An environment cannot be moved, so its stamp is named after the folder it was built in.
 STAMP := .venv/built-$(firstword $(shell pwd | cksum))
 
-.PHONY: demo setup test lint lock
+.PHONY: demo setup test quick lint lock
 
 demo: setup
 	$(BIN)/snakemake --cores all
@@ -22,6 +22,9 @@ $(STAMP): envs/requirements.lock pyproject.toml
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+quick: setup
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 tests/unit
 
 lint: setup
 	$(BIN)/ruff check .

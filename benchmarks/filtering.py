@@ -11,9 +11,10 @@ import sys
 import tempfile
 from pathlib import Path
 
-from casemt.corpus.download import Downloader
-from casemt.corpus.filters import FilterSettings
-from casemt.corpus.source import Source
+from casemt.corpus.shards import PAIRS
+from casemt.filtering.filters import FilterSettings
+from casemt.sources.download import Downloader
+from casemt.sources.source import Source
 from casemt.steps import filtering, sources
 from casemt.text.lines import read_lines
 from opusfilter.opusfilter import OpusFilter
@@ -30,7 +31,7 @@ def casemt(files, folder):
     settings = FilterSettings(unit="words", copies=False)
     read, out = [folder / "read"], folder / "out"
     filtering.filter_shard(read, "en-de", 0, settings, None, [], downloader, out)
-    return out / filtering.PAIRS
+    return out / PAIRS
 
 
 def opusfilter(files, folder):

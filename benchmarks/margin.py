@@ -8,8 +8,8 @@ import sys
 from pathlib import Path
 from statistics import fmean
 
-from casemt.corpus.filters import Margin
-from casemt.corpus.margin import MarginFilter
+from casemt.filtering.filters import Margin
+from casemt.filtering.margin import MarginFilter
 from casemt.text.lines import read_lines
 
 if len(sys.argv) < 3:

@@ -7,11 +7,11 @@ import zipfile
 from collections import defaultdict
 from html import escape
 
-from casemt.corpus import mtdata_index
-from casemt.corpus.download import relative_path
-from casemt.corpus.sacrebleu_sets import catalogue_entry
 from casemt.experiment.plan import langs_of
 from casemt.methods.tokenizers import MosesWmt
+from casemt.sources import mtdata_index
+from casemt.sources.download import relative_path
+from casemt.sources.sacrebleu_sets import catalogue_entry
 from casemt.text.files import file_digest
 from support import real_lines
 

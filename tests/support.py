@@ -12,8 +12,8 @@ from pathlib import Path
 
 import pytest
 import yaml
-from casemt.corpus.synthetic import synthetic_rows
 from casemt.methods.method import Method, Settings
+from casemt.synthetic.grammar import synthetic_rows
 from casemt.text.lines import read_lines, tidy
 from casemt.text.tsv import read_tsv
 

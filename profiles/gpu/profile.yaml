@@ -2,7 +2,7 @@
 # For several GPUs per model, raise gpu under train.
 __use_yte__: true
 __definitions__:
-  - from casemt.marian.devices import visible_gpus
+  - from casemt.machine.devices import visible_gpus
 
 cores: all
 rerun-incomplete: true

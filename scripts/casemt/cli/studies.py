@@ -74,8 +74,8 @@ def run(words: list[str]) -> None:
 
 
 def urls(arguments: Namespace) -> None:
-    from casemt.corpus.corpus import Corpus
-    from casemt.corpus.source import is_url
+    from casemt.sources.corpus import Corpus
+    from casemt.sources.source import is_url
 
     plan = _plan(arguments)
     found = [

@@ -66,7 +66,7 @@ def translate(arguments: Namespace) -> None:
 
 
 def read(arguments: Namespace) -> None:
-    from casemt.corpus.corpus import Corpus
+    from casemt.sources.corpus import Corpus
 
     first, second = map(language_code, arguments.langs)
     corpus = Corpus.of_files(list(map(Path, arguments.files)), (first, second))
@@ -74,8 +74,8 @@ def read(arguments: Namespace) -> None:
 
 
 def score(arguments: Namespace) -> None:
-    from casemt.corpus.opening import File
-    from casemt.corpus.reading import strict_lines
+    from casemt.formats.opening import File
+    from casemt.formats.reading import strict_lines
     from casemt.metrics.case_accuracy import case_accuracy
     from casemt.metrics.quality import Scorer
 

@@ -1,1 +1,1 @@
-"""Corpora: where they come from, how they are read, and what is kept of them."""
+"""Training pairs as the workflow keeps them: sharded, held out and augmented."""

@@ -7,7 +7,7 @@ from typing import Self
 from pydantic import NonNegativeInt, model_validator
 
 from casemt.corpus.shards import Pair
-from casemt.text.settings import Block
+from casemt.settings import Block
 from casemt.text.variants import VARIANTS, applies, source_variant, target_variant
 
 

@@ -18,6 +18,8 @@ from casemt.errors import CasemtError
 from casemt.text.lines import batched, line_writer, read_lines
 
 Pair = tuple[str, str]
+SUMMARY, PAIRS, ORIGINS = "summary.json", "pairs.tsv.gz", "origins.gz"
+"""In a folder of pairs: its counts, its text, and the corpus that each pair came from."""
 _SORT_MEMORY = "300M"
 
 

@@ -5,15 +5,15 @@ import re
 from collections.abc import Callable, Iterator
 from pathlib import Path
 
-from casemt.corpus.download import relative_path
-from casemt.corpus.language import cld2_identifier
-from casemt.corpus.sacrebleu_sets import catalogue_entry
-from casemt.corpus.source import Source, is_url, without_member
 from casemt.errors import CasemtError, suggest
 from casemt.experiment.config import Pair, System
 from casemt.experiment.plan import Plan, langs_of, set_folder
+from casemt.filtering.language import cld2_identifier
 from casemt.marian.options import SET_BY_CASEMT, check_dimensions
 from casemt.methods.registry import METHODS, look_up
+from casemt.sources.download import relative_path
+from casemt.sources.sacrebleu_sets import catalogue_entry
+from casemt.sources.source import Source, is_url, without_member
 
 Problems = Iterator[str]
 _LONGEST_FOLDER_NAME = 200

@@ -7,13 +7,13 @@ from typing import Annotated, Any, Literal
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
 
 from casemt.corpus.augment import Augmentation
-from casemt.corpus.filters import FilterSettings
-from casemt.corpus.source import Source
 from casemt.errors import suggest
+from casemt.filtering.filters import FilterSettings
 from casemt.methods.method import SUBWORD_SAMPLE
 from casemt.methods.registry import METHODS
 from casemt.metrics.comet import Comet
-from casemt.text.settings import Block
+from casemt.settings import Block
+from casemt.sources.source import Source
 from casemt.text.variants import VARIANTS, Variant
 
 _MODIFIERS = ("aug", "restore")

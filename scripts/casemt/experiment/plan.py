@@ -5,12 +5,12 @@ from pathlib import Path
 from typing import Any
 from urllib.parse import quote, unquote
 
-from casemt.corpus.download import Downloader
-from casemt.corpus.source import Source
 from casemt.experiment.config import Config, MethodOverrides, Pair, Recipe, System
 from casemt.marian.options import validation_metric
 from casemt.methods.method import Settings
 from casemt.methods.registry import METHODS
+from casemt.sources.download import Downloader
+from casemt.sources.source import Source
 from casemt.text.case import has_case
 from casemt.text.files import json_digest
 from casemt.text.variants import Variant, applies

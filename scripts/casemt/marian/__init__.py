@@ -1,1 +1,1 @@
-"""Running Marian: its commands, devices, logs and checkpoints."""
+"""Running Marian: its commands, logs and checkpoints."""

@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.text.settings import Block
+from casemt.settings import Block
 
 
 class Comet(Block):

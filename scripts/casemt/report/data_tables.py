@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator
 
-from casemt.corpus.filters import RULES
+from casemt.filtering.filters import RULES
 from casemt.report.results import Results, arrow
 from casemt.report.table import Cell, Table, file_name, number
 

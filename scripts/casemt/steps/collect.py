@@ -10,11 +10,11 @@ from itertools import permutations
 from pathlib import Path
 from typing import Any
 
-from casemt.corpus.filters import RULES
 from casemt.experiment.config import Config, Recipe
 from casemt.experiment.plan import DEV, Evaluation, Plan, Run, langs_of, set_folder, set_name
+from casemt.experiment.sets import Set
+from casemt.filtering.filters import RULES
 from casemt.metrics.case_accuracy import miscased_words
-from casemt.steps.sets import Set
 from casemt.text.files import read_json, write_manifest
 from casemt.text.tsv import write_tsv
 

@@ -7,12 +7,12 @@ from typing import Any
 import numpy as np
 
 from casemt.experiment.config import Timing
+from casemt.experiment.sets import Set
 from casemt.experiment.translator import Parts, Translator
-from casemt.marian.devices import claim_gpus, describe_hardware
+from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian.process import Machine
 from casemt.metrics.case_accuracy import case_accuracy
 from casemt.metrics.comet import Comet, comet_command, run_comet
-from casemt.steps.sets import Set
 from casemt.text.files import atomic, atomic_folder, read_json, write_json
 from casemt.text.lines import expect_lines, write_lines
 from casemt.text.variants import Variant

@@ -7,17 +7,24 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
-from casemt.corpus.download import Downloader
-from casemt.corpus.filters import RULES, FilterSettings, Margin, PairFilter
-from casemt.corpus.language import cld2_identifier, fasttext_identifiers
-from casemt.corpus.margin import MarginFilter
-from casemt.corpus.shards import Pair, in_hash_order, read_pairs, shard_file
-from casemt.corpus.source import is_url
+from casemt.corpus.shards import (
+    ORIGINS,
+    PAIRS,
+    SUMMARY,
+    Pair,
+    in_hash_order,
+    read_pairs,
+    shard_file,
+)
 from casemt.errors import CasemtError
 from casemt.experiment.plan import langs_of
-from casemt.marian.devices import claim_gpus
-from casemt.steps.sets import Set
-from casemt.steps.sources import SUMMARY
+from casemt.experiment.sets import Set
+from casemt.filtering.filters import RULES, FilterSettings, Margin, PairFilter
+from casemt.filtering.language import cld2_identifier, fasttext_identifiers
+from casemt.filtering.margin import MarginFilter
+from casemt.machine.devices import claim_gpus
+from casemt.sources.download import Downloader
+from casemt.sources.source import is_url
 from casemt.subwords.segmenter import Demands
 from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
@@ -27,7 +34,6 @@ from casemt.text.progress import batches_with_progress
 
 logger = logging.getLogger(__name__)
 
-PAIRS, ORIGINS = "pairs.tsv.gz", "origins.gz"
 _SAMPLES = 5
 _LENGTH_MODEL_PAIRS = 20_000
 _LENGTH_MODEL_PIECES = 8000

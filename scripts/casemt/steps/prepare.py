@@ -10,15 +10,13 @@ from pathlib import Path
 
 from casemt.casing.recaser import Recaser
 from casemt.corpus.augment import Augmentation, augment
-from casemt.corpus.shards import Pair, read_pairs
+from casemt.corpus.shards import PAIRS, SUMMARY, Pair, read_pairs
 from casemt.errors import CasemtError
 from casemt.experiment.plan import langs_of
+from casemt.experiment.sets import Set
 from casemt.marian.vocabulary import make_vocabulary, pieces_of, rough_counter
 from casemt.methods.method import SIDES, Method, Settings, TextOf
 from casemt.methods.tokenizers import MosesWmt
-from casemt.steps.filtering import PAIRS
-from casemt.steps.sets import Set
-from casemt.steps.sources import SUMMARY
 from casemt.text.files import atomic_folder, json_digest, read_json, write_json
 from casemt.text.lines import count_tokens, expect_lines, line_writer, read_lines, write_lines
 from casemt.text.progress import batches_with_progress

@@ -8,11 +8,11 @@ from typing import Any
 from casemt.casing.recaser import Recaser
 from casemt.casing.restore import Restorer
 from casemt.experiment.config import System
+from casemt.experiment.sets import Set
 from casemt.methods.method import Method
 from casemt.methods.side import Side
 from casemt.report.screen import screen_tables
 from casemt.report.writing import write_tables
-from casemt.steps.sets import Set
 from casemt.text.case import case_of
 from casemt.text.files import read_json, write_json
 from casemt.text.lines import count_tokens

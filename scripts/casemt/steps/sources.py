@@ -2,15 +2,13 @@
 
 from pathlib import Path
 
-from casemt.corpus.corpus import Corpus
-from casemt.corpus.download import Downloader
-from casemt.corpus.shards import scatter
-from casemt.corpus.source import Source
+from casemt.corpus.shards import SUMMARY, scatter
 from casemt.experiment.plan import langs_of
+from casemt.sources.corpus import Corpus
+from casemt.sources.download import Downloader
+from casemt.sources.source import Source
 from casemt.text.files import atomic_folder, file_digest, write_json
 from casemt.text.progress import batches_with_progress
-
-SUMMARY = "summary.json"
 
 
 def download(source: Source, langs: str, downloader: Downloader, out: Path) -> None:

@@ -9,17 +9,17 @@ from pathlib import Path
 from typing import Any
 
 from casemt.casing.pieces import Factors, Shape
+from casemt.corpus.shards import SUMMARY
 from casemt.errors import CasemtError
 from casemt.experiment.plan import Setup
+from casemt.machine.devices import claim_gpus
 from casemt.marian import logs
 from casemt.marian.decoding import Decoder
-from casemt.marian.devices import claim_gpus
 from casemt.marian.options import check_device, identity
 from casemt.marian.process import Machine
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES
 from casemt.methods.registry import METHODS
-from casemt.steps.sources import SUMMARY
 from casemt.subwords.segmenter import SPECIALS
 from casemt.text.files import (
     HIDDEN,

@@ -5,11 +5,11 @@ from typing import Literal
 
 from pydantic import NonNegativeInt, PositiveInt
 
-from casemt.corpus.language import Identifier
 from casemt.corpus.shards import Pair
+from casemt.filtering.language import Identifier
+from casemt.settings import Block
 from casemt.subwords.segmenter import Segmenter
 from casemt.text.case import case_of
-from casemt.text.settings import Block
 
 RULES = ("malformed", "duplicate", "excluded", "length", "copy", "language", "chunks", "margin")
 _MAX_SHARED_NGRAMS = {3: 0.6, 4: 0.4}

@@ -8,8 +8,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
-from casemt.corpus.opening import looks_like_html
 from casemt.errors import CasemtError
+from casemt.formats.opening import looks_like_html
 from casemt.text.files import file_digest, locked, write_text
 from casemt.text.progress import Progress
 

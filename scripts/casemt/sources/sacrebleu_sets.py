@@ -7,9 +7,9 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from casemt.corpus.opening import File
-from casemt.corpus.reading import Row, parallel_rows
 from casemt.errors import CasemtError, suggest
+from casemt.formats.opening import File
+from casemt.formats.reading import Row, parallel_rows
 
 
 def catalogue_entry(name: str, direction: str) -> Any:

@@ -3,8 +3,8 @@
 from collections.abc import Sequence
 from typing import Any
 
-from casemt.corpus.filters import Margin
 from casemt.corpus.shards import Pair
+from casemt.filtering.filters import Margin
 
 _NEIGHBOURS = 5
 _SHUFFLED_TO_DROP = 0.98

@@ -63,7 +63,7 @@ def test_each_job_gets_a_gpu_of_its_own(tmp_path):
         "CUDA_VISIBLE_DEVICES": "0,2",
     }
     job = (
-        "import os, sys; from casemt.marian.devices import claim_gpus; claim_gpus(int(sys.argv[1]));"
+        "import os, sys; from casemt.machine.devices import claim_gpus; claim_gpus(int(sys.argv[1]));"
         "print(os.environ['CUDA_VISIBLE_DEVICES'][:5], flush=True); sys.stdin.read()"
     )
 

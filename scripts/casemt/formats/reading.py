@@ -8,8 +8,8 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from html.entities import html5
 
-from casemt.corpus.opening import File
 from casemt.errors import CasemtError
+from casemt.formats.opening import File
 from casemt.text.lines import aligned, tidy
 
 MAX_LINE_CHARACTERS = 100_000

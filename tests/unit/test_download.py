@@ -6,9 +6,9 @@ import threading
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
-from casemt.corpus import download
-from casemt.corpus.download import Downloader, relative_path
 from casemt.errors import CasemtError
+from casemt.sources import download
+from casemt.sources.download import Downloader, relative_path
 
 CONTENT = bytes(range(256)) * 40
 CHECKSUM = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"

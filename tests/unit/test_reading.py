@@ -8,11 +8,11 @@ import tarfile
 import zipfile
 
 import pytest
-from casemt.corpus.corpus import Corpus
-from casemt.corpus.download import Downloader
-from casemt.corpus.opening import zstd
-from casemt.corpus.source import Source
 from casemt.errors import CasemtError
+from casemt.formats.opening import zstd
+from casemt.sources.corpus import Corpus
+from casemt.sources.download import Downloader
+from casemt.sources.source import Source
 
 PAIRS = [("Hello there.", "Grüß dich."), ('"Wait, he said', '"Warte", sagte er'), ("Yes", "Ja")]
 ENGLISH, GERMAN = ("\n".join(side) + "\n" for side in zip(*PAIRS, strict=True))

@@ -3,16 +3,16 @@ import random
 from collections import Counter
 
 import pytest
-from casemt.corpus import lexicon
 from casemt.corpus.augment import Augmentation, augment
-from casemt.corpus.download import Downloader
-from casemt.corpus.filters import FilterSettings, Margin, PairFilter
-from casemt.corpus.language import cld2_identifier
-from casemt.corpus.margin import MarginFilter
-from casemt.corpus.shards import read_pairs
-from casemt.corpus.source import Source
+from casemt.corpus.shards import PAIRS, read_pairs
 from casemt.errors import CasemtError
+from casemt.filtering.filters import FilterSettings, Margin, PairFilter
+from casemt.filtering.language import cld2_identifier
+from casemt.filtering.margin import MarginFilter
+from casemt.sources.download import Downloader
+from casemt.sources.source import Source
 from casemt.steps import filtering, sets, sources
+from casemt.synthetic import lexicon
 from casemt.text.files import read_json
 from casemt.text.lines import read_lines, write_lines
 from support import synthetic
@@ -64,9 +64,7 @@ def filtered(folder, corpora, shards, excluded=(), settings=None, **options):
         arguments = (settings or FilterSettings(), folder / "model", list(excluded), NOWHERE, out)
         filtering.filter_shard(read, "en-de", shard, *arguments)
     filtering.statistics(read, outs, "en-de", folder / "statistics.json")
-    return list(read_pairs(out / filtering.PAIRS for out in outs)), read_json(
-        folder / "statistics.json"
-    )
+    return list(read_pairs(out / PAIRS for out in outs)), read_json(folder / "statistics.json")
 
 
 def test_kept_pairs_their_order_and_the_counts_are_the_same_for_any_shard_count(tmp_path):

@@ -6,11 +6,12 @@ from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "casemt"
 LAYERS = [
-    {"errors"},
+    {"errors", "settings"},
     {"text"},
-    {"casing", "subwords"},
+    {"casing", "subwords", "machine", "formats", "synthetic", "corpus", "metrics"},
+    {"marian", "restoring", "sources", "filtering"},
     {"methods"},
-    {"corpus", "marian", "metrics"},
+    {"engines"},
     {"experiment"},
     {"report"},
     {"steps", "api"},

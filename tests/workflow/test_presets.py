@@ -3,13 +3,13 @@
 import os
 
 import pytest
-from casemt.corpus import mtdata_index
-from casemt.corpus.corpus import Corpus
-from casemt.corpus.download import relative_path
 from casemt.errors import CasemtError
 from casemt.experiment.loading import read_yaml
 from casemt.experiment.plan import langs_of
 from casemt.experiment.study import plan_study
+from casemt.sources import mtdata_index
+from casemt.sources.corpus import Corpus
+from casemt.sources.download import relative_path
 from casemt.text.lines import read_lines
 from casemt.text.tsv import read_tsv
 from mock_mirror import MockMirror

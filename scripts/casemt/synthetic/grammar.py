@@ -4,7 +4,7 @@ import random
 import zlib
 from collections.abc import Iterator, Sequence
 
-from casemt.corpus import lexicon
+from casemt.synthetic import lexicon
 
 Phrase = tuple[str, str]
 

@@ -5,9 +5,9 @@ from typing import Annotated, Any, Literal, Self
 
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
-from casemt.corpus.opening import MEMBER
+from casemt.formats.opening import MEMBER
+from casemt.settings import Block
 from casemt.text.files import json_digest
-from casemt.text.settings import Block
 
 _KINDS = ("files", "tsv", "tmx", "mtdata", "sacrebleu", "synthetic")
 _OPTION_OF = {

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator, Sequence
 from xml.parsers import expat
 
-from casemt.corpus.opening import File
-from casemt.corpus.reading import MAX_LINE_CHARACTERS, Fault, Row
 from casemt.errors import CasemtError
+from casemt.formats.opening import File
+from casemt.formats.reading import MAX_LINE_CHARACTERS, Fault, Row
 
 _NATIVE_CODE = frozenset(["bpt", "ept", "ph", "it", "ut"])  # markup of the original format
 # Tools write control characters that XML forbids, and one of them must not cost the whole file.

@@ -8,15 +8,15 @@ from itertools import chain
 from pathlib import Path
 
 from casemt.casing.truecase import detruecase
-from casemt.corpus import mtdata_index, sacrebleu_sets
-from casemt.corpus.download import Downloader
-from casemt.corpus.opening import MEMBER, File
-from casemt.corpus.reading import Fault, Row, clean, parallel_rows, respace
-from casemt.corpus.source import Source, is_url, without_member
-from casemt.corpus.synthetic import synthetic_rows
-from casemt.corpus.tmx import tmx_rows
-from casemt.corpus.tsv import tsv_rows
 from casemt.errors import CasemtError
+from casemt.formats.opening import MEMBER, File
+from casemt.formats.reading import Fault, Row, clean, parallel_rows, respace
+from casemt.formats.tmx import tmx_rows
+from casemt.formats.tsv import tsv_rows
+from casemt.sources import mtdata_index, sacrebleu_sets
+from casemt.sources.download import Downloader
+from casemt.sources.source import Source, is_url, without_member
+from casemt.synthetic.grammar import synthetic_rows
 from casemt.text.case import case_of
 
 logger = logging.getLogger(__name__)

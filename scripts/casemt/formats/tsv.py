@@ -5,9 +5,9 @@ from collections import Counter, deque
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, islice
 
-from casemt.corpus.opening import File
-from casemt.corpus.reading import Fault, Row, text_lines
 from casemt.errors import CasemtError
+from casemt.formats.opening import File
+from casemt.formats.reading import Fault, Row, text_lines
 
 Numbered = tuple[int, str | Fault]
 

@@ -1,0 +1,52 @@
+"""A dev or test set as it lies in the results folder."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from pathlib import Path
+from typing import Any
+
+from casemt.experiment.plan import langs_of
+from casemt.text.files import read_json
+from casemt.text.lines import expect_lines, read_lines
+
+
+@dataclass(frozen=True)
+class Set:
+    """A set's folder. These are small, and scoring needs them whole, so they are read as lists."""
+
+    folder: Path
+
+    @cached_property
+    def _about(self) -> dict[str, Any]:
+        return dict(read_json(self.folder / "set.json"))
+
+    @property
+    def lines(self) -> int:
+        return int(self._about["lines"])
+
+    @property
+    def langs(self) -> tuple[str, str]:
+        return langs_of(self._about["direction"])
+
+    @property
+    def is_tokenized(self) -> bool:
+        return bool(self._about["is_tokenized"])
+
+    def file(self, variant: str, column: int) -> Path:
+        """Column 0 is the source, and the others are references."""
+        return self.folder / (f"{variant}.ref{column}" if column else f"{variant}.src")
+
+    def read(self, path: Path) -> list[str]:
+        """A file that must have a line for each of the set's."""
+        lines = list(read_lines(path))
+        expect_lines(path, len(lines), self.lines)
+        return lines
+
+    def source(self, variant: str = "original") -> list[str]:
+        return self.read(self.file(variant, 0))
+
+    def references(self, variant: str = "original") -> list[list[str]]:
+        return [self.read(self.file(variant, n + 1)) for n in range(self._about["references"])]
+
+    def text_in(self, lang: str) -> list[list[str]]:
+        return [self.source()] if lang == self.langs[0] else self.references()

@@ -1,0 +1,1 @@
+"""Users' files as rows of text: one module for each format."""

@@ -1,0 +1,1 @@
+"""Where corpora come from: how the config names them, catalogues, and downloads."""
