@@ -35,5 +35,5 @@ lint: setup
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra fasttext --group dev --universal --python-version 3.11 \
-		--no-header --no-annotate --quiet --output-file envs/requirements.lock
+	uv pip compile pyproject.toml --extra ctranslate2 --extra fasttext --group dev --universal \
+		--python-version 3.11 --no-header --no-annotate --quiet --output-file envs/requirements.lock

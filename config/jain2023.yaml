@@ -52,6 +52,7 @@ pairs:
     test:
       wmt22: {sacrebleu: wmt22}
 systems: [raw, raw+aug, berard, etchegoyhen, marker, marker+aug]
+variants: [original, upper, lower, title]
 methods:
   berard: {segmenter: spm-bpe}
   etchegoyhen: {segmenter: spm-bpe}

@@ -4,6 +4,7 @@ import sys
 from pydantic_core import to_json
 from snakemake.utils import min_version
 
+from casemt.corpus.augment import DEFAULT_RATES
 from casemt.experiment.config import System
 from casemt.experiment.launch import begin, hold_study
 from casemt.experiment.packaged import DEMO, WORKFLOW, code_digest
@@ -192,7 +193,7 @@ def text(wildcards):
             "direction": direction,
             "is_reversed": direction not in CONFIG.pairs,
             "is_tokenized": PLAN.is_tokenized(direction),
-            "augmentation": CONFIG.augment if is_augmented else None,
+            "augmentation": DEFAULT_RATES | CONFIG.augment if is_augmented else None,
         }
     )
 

@@ -3,7 +3,7 @@ import random
 from collections import Counter
 
 import pytest
-from casemt.corpus.augment import Augmentation, augment
+from casemt.corpus.augment import DEFAULT_RATES, augment
 from casemt.corpus.shards import PAIRS, read_pairs
 from casemt.errors import CasemtError
 from casemt.filtering.filters import FilterSettings, Margin, PairFilter
@@ -109,7 +109,7 @@ def test_overlap_is_reported_and_excluded_ignoring_case(tmp_path):
 
 def test_augmentation_takes_one_line_in_33_for_each_variant():
     pairs = [(f"The cat {n}", f"Die Straße {n}") for n in range(33_000)]
-    augmented = list(augment(pairs, Augmentation(), "en", "de"))
+    augmented = list(augment(pairs, DEFAULT_RATES, "en", "de"))
     kinds = Counter((source[:7], target[:5]) for source, target in augmented)
     assert set(kinds) == {
         ("The cat", "Die S"),
@@ -118,9 +118,9 @@ def test_augmentation_takes_one_line_in_33_for_each_variant():
         ("The Cat", "Die S"),
     }
     assert all(900 < count < 1100 for _, count in kinds.most_common()[1:])
-    assert list(augment(pairs[::-1], Augmentation(), "en", "de")) == augmented[::-1]
-    assert list(augment(pairs, Augmentation(), "ja", "de")) == pairs
-    assert "The Cat" not in {source[:7] for source, _ in augment(pairs, Augmentation(), "fr", "de")}
+    assert list(augment(pairs[::-1], DEFAULT_RATES, "en", "de")) == augmented[::-1]
+    assert list(augment(pairs, DEFAULT_RATES, "ja", "de")) == pairs
+    assert "The Cat" not in {source[:7] for source, _ in augment(pairs, DEFAULT_RATES, "fr", "de")}
 
 
 def test_synthetic_test_sentences_are_not_in_training():

@@ -18,7 +18,7 @@ from casemt.errors import CasemtError
 from casemt.methods.registry import SEGMENTERS, look_up
 from casemt.methods.tokenizers import Moses, MosesWmt
 from casemt.text.lines import count_tokens, read_lines
-from casemt.text.variants import source_variant
+from casemt.text.variants import VARIANTS
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cases, fit_on, fitted, real_lines, synthetic
@@ -240,7 +240,9 @@ def test_restore(line, restored, variant):
 def test_restore_undoes_each_variant(variant):
     restorer = Restorer("en", Recaser.fit("en", [english for english, _ in synthetic(3000)]))
     test = [english for english, _ in synthetic(50, "test")]
-    assert [restorer.restore(source_variant(variant, "en")(line))[0] for line in test] == test
+    assert [
+        restorer.restore(VARIANTS[variant].make([line], "en", "de")[0])[0] for line in test
+    ] == test
 
 
 def test_the_wmt_tokeniser_normalises_splits_hyphens_and_escapes():

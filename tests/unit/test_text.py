@@ -6,8 +6,8 @@ from casemt.text import memo
 from casemt.text.case import case_of
 from casemt.text.files import atomic_folder, read_manifest, write_json
 from casemt.text.lines import aligned, read_lines, write_lines
+from casemt.text.title import title_case
 from casemt.text.tsv import read_tsv, write_tsv
-from casemt.text.variants import applies, source_variant, target_variant
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cases
@@ -79,20 +79,7 @@ def test_capitalize(lang, word, expected):
     ],
 )
 def test_title_case(line, expected):
-    assert source_variant("title", "en")(line) == expected
-
-
-def test_only_upper_changes_references_and_each_variant_has_its_languages():
-    assert [target_variant(v, "tr")("iyi") for v in ("upper", "lower", "title")] == [
-        "İYİ",
-        "iyi",
-        "iyi",
-    ]
-    assert [applies("title", "en"), applies("title", "de"), applies("upper", "ja")] == [
-        True,
-        False,
-        False,
-    ]
+    assert title_case(line, case_of("en")) == expected
 
 
 @pytest.mark.parametrize("name", ["lines.txt", "lines.gz"])

@@ -12,7 +12,7 @@ from casemt.casing.spellings import Endings, by_frequency
 from casemt.casing.trigram import BOUNDARY, MAX_IDS, TrigramModel
 from casemt.text.case import case_of
 from casemt.text.lines import read_lines, write_lines
-from casemt.text.variants import title_word
+from casemt.text.title import title_word
 
 _TOKEN = re.compile(rf"({WORD}+|\S)")
 _UNKNOWN = 1

@@ -31,7 +31,7 @@ from casemt.casing.word_filter import WordFilter
 from casemt.text.files import read_json, write_json
 from casemt.text.lines import batched
 from casemt.text.memo import Memo
-from casemt.text.variants import MINOR_WORDS, title_word
+from casemt.text.title import MINOR_WORDS, title_word
 
 ALL_CAPS, HEADLINE, NO_CAPS = LINE_TAGS = ("A", "H", "W")
 TITLE, UPPER, LOWER = "T", "U", "L"

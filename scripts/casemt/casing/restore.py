@@ -5,7 +5,7 @@ from functools import partial
 from casemt.casing.recaser import Recaser
 from casemt.casing.spellings import WORDS
 from casemt.text.case import case_of
-from casemt.text.variants import Variant, title_case, title_word
+from casemt.text.title import title_case, title_word
 
 
 class Restorer:
@@ -13,7 +13,7 @@ class Restorer:
         self._case = case_of(lang)
         self._recaser = recaser
 
-    def variant_of(self, line: str) -> Variant:
+    def variant_of(self, line: str) -> str:
         if sum(word.lower() != word.upper() for word in WORDS.findall(line)) < 2:
             return "original"
         # Typed capitals often keep ß, and Greek ones their accents.
@@ -23,7 +23,7 @@ class Restorer:
             return "lower"
         return "title" if title_case(line, self._case) == line else "original"
 
-    def restore(self, line: str) -> tuple[str, Variant]:
+    def restore(self, line: str) -> tuple[str, str]:
         """The line in natural case, and the variant that it was in."""
         variant = self.variant_of(line)
         if variant == "upper":

@@ -11,6 +11,7 @@ from types import FrameType
 
 import casemt
 from casemt.errors import CasemtError
+from casemt.text.variants import ORIGINAL, VARIANTS
 
 logger = logging.getLogger("casemt")
 
@@ -64,11 +65,14 @@ def _parser() -> argparse.ArgumentParser:
     example = "casemt read --langs en de train.en.gz train.de.gz | head"
     sub = command("texts.read", "print a corpus as the workflow reads it", example)
     langs(sub, "the languages of the two files, or of the first two columns")
-    sub.add_argument("files", nargs="+", metavar="FILE", help="two text files, a TSV or a TMX")
+    sub.add_argument(
+        "files", nargs="+", metavar="FILE", help="one for each side, or one of both"
+    )
+    sub.add_argument("--encoding", metavar="NAME", help="for text that is not Unicode: cp1252")
 
     example = "casemt variant upper --lang tr < test.tr"
     sub = command("texts.variant", "filter: make a case variant", example)
-    sub.add_argument("variant", choices=["upper", "lower", "title"])
+    sub.add_argument("variant", choices=[name for name in VARIANTS if name != ORIGINAL])
     sub.add_argument("--lang", required=True, metavar="L")
 
     example = "casemt fit relative train.en train.de --langs en de --vocab-size 8000 --out model"

@@ -10,7 +10,7 @@ import casemt
 from casemt.errors import CasemtError
 from casemt.text.case import language_code
 from casemt.text.lines import LineWriter, aligned, decode_lines
-from casemt.text.variants import source_variant
+from casemt.text.variants import VARIANTS
 
 
 def _input() -> Iterator[str]:
@@ -24,7 +24,8 @@ def _print(lines: Iterable[str]) -> None:
 
 
 def variant(arguments: Namespace) -> None:
-    _print(map(source_variant(arguments.variant, language_code(arguments.lang)), _input()))
+    make, lang = VARIANTS[arguments.variant].make, language_code(arguments.lang)
+    _print(make([line], lang, lang)[0] for line in _input())
 
 
 def fit(arguments: Namespace) -> None:

@@ -6,7 +6,7 @@ from typing import Annotated, Any, Literal
 
 from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
 
-from casemt.corpus.augment import Augmentation
+from casemt.corpus.augment import DEFAULT_RATES
 from casemt.errors import suggest
 from casemt.filtering.filters import FilterSettings
 from casemt.methods.method import SUBWORD_SAMPLE
@@ -14,7 +14,7 @@ from casemt.methods.registry import METHODS
 from casemt.metrics.comet import Comet
 from casemt.settings import Block
 from casemt.sources.source import Source
-from casemt.text.variants import VARIANTS, Variant
+from casemt.text.variants import VARIANTS
 
 _MODIFIERS = ("aug", "restore")
 
@@ -68,6 +68,22 @@ def _as_text(value: Any) -> Any:
     return str(value) if type(value) is int else value  # a test set named 2022
 
 
+def _rates(given: dict[str, int]) -> dict[str, int]:
+    for name in given.keys() - DEFAULT_RATES.keys():
+        raise ValueError(f"Unknown variant '{name}'. {suggest(name, DEFAULT_RATES)}")
+    if sum(1 / every for every in (DEFAULT_RATES | given).values() if every) > 1:
+        raise ValueError("The variants take more than all lines. Each is 'one line in N'.")
+    return given
+
+
+def _variant(name: str) -> str:
+    if name not in VARIANTS:
+        raise ValueError(f"Unknown variant '{name}'. {suggest(name, VARIANTS)}")
+    return name
+
+
+Variant = Annotated[str, AfterValidator(_variant)]
+Augmentation = Annotated[dict[str, NonNegativeInt], AfterValidator(_rates)]
 Listed = (BeforeValidator(_as_list), AfterValidator(_distinct))
 SystemName = Annotated[str, AfterValidator(lambda name: str(System.parse(name)))]
 Systems = Annotated[list[SystemName], Field(min_length=1), *Listed]
@@ -132,7 +148,7 @@ class Config(Block):
     methods: dict[str, MethodOverrides] = Field(default_factory=dict)
     subword_sample: PositiveInt = SUBWORD_SAMPLE
     case_sample: PositiveInt | None = None
-    augment: Augmentation = Field(default_factory=Augmentation)
+    augment: Augmentation = Field(default_factory=dict)
 
     shards: PositiveInt = 2
     filter: FilterSettings = Field(default_factory=FilterSettings)

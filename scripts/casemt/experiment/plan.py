@@ -13,7 +13,7 @@ from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.text.case import has_case
 from casemt.text.files import json_digest
-from casemt.text.variants import Variant, applies
+from casemt.text.variants import VARIANTS
 
 DEV = "dev"
 _SEARCH_OPTIONS = ("beam-size", "normalize", "word-penalty", "max-length-factor")
@@ -148,8 +148,8 @@ class Plan:
         is_cased = has_case(langs_of(direction)[0])
         return [s for s in self._listed_systems(direction) if is_cased or s == System(s.method)]
 
-    def variants(self, direction: str) -> list[Variant]:
-        return [v for v in self.config.variants if applies(v, langs_of(direction)[0])]
+    def variants(self, direction: str) -> list[str]:
+        return [v for v in self.config.variants if VARIANTS[v].applies(langs_of(direction)[0])]
 
     @property
     def baseline(self) -> str:

@@ -7,7 +7,7 @@ from collections import deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from casemt.casing.recaser import Recaser
 from casemt.casing.restore import Restorer
@@ -18,12 +18,11 @@ from casemt.methods.method import Method
 from casemt.text.case import case_of
 from casemt.text.files import HIDDEN, link_or_copy, read_manifest, write_manifest
 from casemt.text.lines import batched, count_tokens, tidy
-from casemt.text.variants import Variant
 
 logger = logging.getLogger(__name__)
 
 MANIFEST = "system.json"
-_Waiting = Variant | Literal["blank", "skipped"]
+_Waiting = str
 """For each line read: the variant it was restored from, or what became of a blank one."""
 
 
@@ -83,7 +82,7 @@ class Translator:
         number = 0
         for batch in batched(map(tidy, lines), 1 if self._line_by_line else 100):
             start = time.thread_time()
-            restored: list[tuple[str, Variant]] = [
+            restored: list[tuple[str, str]] = [
                 self._restorer.restore(line) if self._restorer else (line, "original")
                 for line in batch
             ]

@@ -10,14 +10,10 @@ import pandas as pd
 from casemt.errors import CasemtError
 from casemt.text.files import read_manifest
 from casemt.text.tsv import read_tsv
+from casemt.text.variants import VARIANTS
 
 _KEYS = ["direction", "testset", "variant", "system", "metric"]
-VARIANT_NAMES = {
-    "original": "Original",
-    "upper": "ALL CAPS",
-    "lower": "lower case",
-    "title": "Title Case",
-}
+VARIANT_NAMES = {name: variant.label for name, variant in VARIANTS.items()}
 
 
 @dataclass(frozen=True)

@@ -13,9 +13,8 @@ from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian.process import Machine
 from casemt.metrics.case_accuracy import case_accuracy
 from casemt.metrics.comet import Comet, comet_command, run_comet
-from casemt.text.files import atomic, atomic_folder, read_json, write_json
+from casemt.text.files import atomic, atomic_folder, json_digest, read_json, write_json
 from casemt.text.lines import expect_lines, write_lines
-from casemt.text.variants import Variant
 
 _WARM_UP_LINES = 5
 
@@ -26,7 +25,7 @@ def translate(
     restorer: Path | None,
     decoder: dict[str, Any],
     testset: Path,
-    variants: list[Variant],
+    variants: list[str],
     marian_bin: str | None,
     threads: int,
     gpus: int,
@@ -57,15 +56,15 @@ def score(translations: Path, testset: Path, with_case: bool, out: Path, resampl
     test = Set(testset)
     lang = test.langs[1]
     values, samples, signatures = read_json(translations / "counts.json"), {}, {}
-    scorers: dict[bool, Scorer] = {}  # only `upper` has references of its own
+    scorers: dict[str, Scorer] = {}
     for variant, measured in values.items():
         hypotheses, references = (
             test.read(translations / f"{variant}.txt"),
             test.references(variant),
         )
-        is_upper = variant == "upper"
-        scorers[is_upper] = scorers.get(is_upper) or Scorer(references, lang)
-        for metric, result in scorers[is_upper].score(hypotheses, bootstrap=True).items():
+        key = json_digest(references)
+        scorers[key] = scorers.get(key) or Scorer(references, lang)
+        for metric, result in scorers[key].score(hypotheses, bootstrap=True).items():
             measured[metric], signatures[metric] = result.value, result.signature
             if metric in BOOTSTRAPPED:
                 measured[f"{metric}_ci"] = interval([result])
@@ -84,7 +83,7 @@ def time_decoding(
     restorer: Path | None,
     decoder: dict[str, Any],
     testset: Path,
-    variants: list[Variant],
+    variants: list[str],
     timing: Timing,
     marian_bin: str | None,
     gpus: int,
@@ -97,7 +96,7 @@ def time_decoding(
     list(
         translator.translate(line for lines in sources.values() for line in lines[:_WARM_UP_LINES])
     )
-    seconds: dict[Variant, list[float]] = {variant: [] for variant in variants}
+    seconds: dict[str, list[float]] = {variant: [] for variant in variants}
     for _ in range(timing.repeats):
         for variant, lines in sources.items():
             list(translator.translate(lines))

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from casemt.casing.recaser import Recaser
-from casemt.corpus.augment import Augmentation, augment
+from casemt.corpus.augment import augment
 from casemt.corpus.shards import PAIRS, SUMMARY, Pair, read_pairs
 from casemt.errors import CasemtError
 from casemt.experiment.plan import langs_of
@@ -31,7 +31,7 @@ class Text:
     direction: str
     is_reversed: bool
     is_tokenized: bool
-    augmentation: Augmentation | None = None
+    augmentation: dict[str, int] | None = None
 
     def pairs(self, shards: list[Path], limit: int | None, is_augmented: bool) -> Iterator[Pair]:
         pairs = read_pairs((shard / PAIRS for shard in shards), limit)

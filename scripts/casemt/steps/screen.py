@@ -17,7 +17,6 @@ from casemt.text.case import case_of
 from casemt.text.files import read_json, write_json
 from casemt.text.lines import count_tokens
 from casemt.text.tsv import write_tsv
-from casemt.text.variants import Variant
 
 
 def _duplicate_percent(method: Method) -> float:
@@ -36,7 +35,7 @@ def _measure(side: Side, lines: Sequence[str]) -> tuple[float, list[bool]]:
 
 
 def _rows(
-    method: Method, restorer: Restorer | None, sets: list[Set], variants: list[Variant]
+    method: Method, restorer: Restorer | None, sets: list[Set], variants: list[str]
 ) -> Iterator[tuple[str, str, float]]:
     for variant in variants:
         source = [line for test in sets for line in test.source(variant)]
@@ -61,7 +60,7 @@ def measure(
     systems: list[str],
     restorer: Path | None,
     sets: list[Path],
-    variants: list[Variant],
+    variants: list[str],
     out: Path,
 ) -> None:
     tests = list(map(Set, sets))

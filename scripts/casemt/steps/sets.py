@@ -9,24 +9,23 @@ from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.text.files import atomic_folder, write_json
 from casemt.text.lines import write_lines
-from casemt.text.variants import Variant, source_variant, target_variant
+from casemt.text.variants import VARIANTS
 
 
 def build(
-    source: Source, direction: str, variants: list[Variant], downloader: Downloader, out: Path
+    source: Source, direction: str, variants: list[str], downloader: Downloader, out: Path
 ) -> None:
     src, tgt = langs_of(direction)
     rows = list(Corpus(source, (src, tgt), downloader).evaluation_rows())
-    columns = list(zip(*rows, strict=True))
     with atomic_folder(out) as folder:
         for variant in {"original", *variants}:
-            for number, lines in enumerate(columns):
-                convert = target_variant(variant, tgt) if number else source_variant(variant, src)
-                write_lines(Set(folder).file(variant, number), map(convert, lines))
+            made = (VARIANTS[variant].make(row, src, tgt) for row in rows)
+            for number, lines in enumerate(zip(*made, strict=True)):
+                write_lines(Set(folder).file(variant, number), lines)
         about = {
             "direction": direction,
             "lines": len(rows),
-            "references": len(columns) - 1,
+            "references": len(rows[0]) - 1,
             "is_tokenized": source.preprocessed,
         }
         write_json(folder / "set.json", about)
