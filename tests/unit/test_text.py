@@ -4,8 +4,9 @@ import pytest
 from casemt.errors import CasemtError
 from casemt.text import memo
 from casemt.text.case import case_of
-from casemt.text.files import atomic_folder, read_manifest, write_json
+from casemt.text.files import atomic_folder, write_json
 from casemt.text.lines import aligned, read_lines, write_lines
+from casemt.text.stored import read_manifest
 from casemt.text.title import title_case
 from casemt.text.tsv import read_tsv, write_tsv
 from hypothesis import given
@@ -110,8 +111,8 @@ def test_different_line_counts_are_named():
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):
-    write_json(tmp_path / "method.json", {"format": 2})
-    with pytest.raises(CasemtError, match="format 2.*Upgrade casemt"):
+    write_json(tmp_path / "method.json", {"format": 3})
+    with pytest.raises(CasemtError, match="format 3.*Upgrade casemt"):
         read_manifest(tmp_path / "method.json", "a method")
 
 

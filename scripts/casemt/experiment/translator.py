@@ -16,8 +16,9 @@ from casemt.marian.process import Machine
 from casemt.marian.vocabulary import rough_counter
 from casemt.methods.method import Method
 from casemt.text.case import case_of
-from casemt.text.files import HIDDEN, link_or_copy, read_manifest, write_manifest
+from casemt.text.files import HIDDEN, link_or_copy
 from casemt.text.lines import batched, count_tokens, tidy
+from casemt.text.stored import seal, unsealed
 
 logger = logging.getLogger(__name__)
 
@@ -41,13 +42,13 @@ class Parts:
             shutil.copytree(self.restorer, folder / "restorer", ignore=HIDDEN)
         link_or_copy(self.model, folder / "model.npz")
         settings = {"decoder": self.decoder, "restore": bool(self.restorer)}
-        write_manifest(folder / MANIFEST, {**description, **settings})
+        seal(folder / MANIFEST, {**description, **settings})
 
     @classmethod
     def exported(cls, folder: Path) -> "Parts":
-        manifest = read_manifest(folder / MANIFEST, "an exported system")
-        restorer = folder / "restorer" if manifest["restore"] else None
-        return cls(folder / "method", folder / "model.npz", manifest["decoder"], restorer)
+        with unsealed(folder / MANIFEST, "an exported system") as manifest:
+            restorer = folder / "restorer" if manifest["restore"] else None
+            return cls(folder / "method", folder / "model.npz", manifest["decoder"], restorer)
 
 
 @dataclass(frozen=True)

@@ -13,8 +13,8 @@ from casemt.methods.registry import SEGMENTERS, TOKENIZERS, look_up
 from casemt.methods.side import PieceLevelSide, Side
 from casemt.subwords.bpe import WholeWords
 from casemt.subwords.segmenter import SPECIALS, Demands
-from casemt.text.files import read_manifest, write_manifest
 from casemt.text.lines import write_lines
+from casemt.text.stored import seal, unsealed
 
 SideName = Literal["src", "tgt"]
 SIDES: tuple[SideName, SideName] = ("src", "tgt")
@@ -92,7 +92,7 @@ class Method:
         if not self.spec.marian_vocabulary:
             self.segmenter.save(folder)
             self._save_vocabularies(folder)
-        write_manifest(folder / MANIFEST, asdict(self.settings))
+        seal(folder / MANIFEST, asdict(self.settings))
 
     def _save_vocabularies(self, folder: Path) -> None:
         notations = [kind for kind in self._handling.values() if issubclass(kind, Notation)]
@@ -114,13 +114,10 @@ class Method:
 
     @classmethod
     def load(cls, folder: Path) -> "Method":
-        manifest = read_manifest(folder / MANIFEST, "a fitted method")
-        try:
+        with unsealed(folder / MANIFEST, "a fitted method") as manifest:
             method = cls(Settings(**manifest))
-        except TypeError as error:
-            raise CasemtError(f"{folder / MANIFEST} is damaged: {error}") from error
-        for name, scheme in method.schemes.items():
-            scheme.load(folder / name)
-        if not method.spec.marian_vocabulary:
-            method.segmenter.load(folder)
+            for name, scheme in method.schemes.items():
+                scheme.load(folder / name)
+            if not method.spec.marian_vocabulary:
+                method.segmenter.load(folder)
         return method

@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from casemt.errors import CasemtError
-from casemt.text.files import read_manifest
+from casemt.text.stored import read_manifest
 from casemt.text.tsv import read_tsv
 from casemt.text.variants import VARIANTS
 

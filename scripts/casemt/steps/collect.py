@@ -15,7 +15,7 @@ from casemt.experiment.plan import DEV, Evaluation, Plan, Run, langs_of, set_fol
 from casemt.experiment.sets import Set
 from casemt.filtering.filters import RULES
 from casemt.metrics.case_accuracy import miscased_words
-from casemt.text.files import read_json, write_manifest
+from casemt.text.files import read_json, write_json
 from casemt.text.tsv import write_tsv
 
 logger = logging.getLogger(__name__)
@@ -213,7 +213,7 @@ def write_results(plan: Plan, measures: dict[Evaluation, list[Path]], out: Path)
     texts = ("line", "system", "source", "reference", "translation", "miscased")
     write_tsv(out / "sentences.tsv", (*keys, *texts), _sentences(plan, scored))
     _write_training_tables(plan, out)
-    write_manifest(out / "study.json", _description(plan, measures))
+    write_json(out / "study.json", {"format": 1, **_description(plan, measures)})
 
 
 def results(plan: dict[str, Any], out: Path) -> None:

@@ -1,4 +1,4 @@
-"""Files that appear whole or not at all, and JSON that says which format it is in."""
+"""Files that appear whole or not at all; their digests and locks."""
 
 import fcntl
 import glob
@@ -13,7 +13,6 @@ from typing import Any
 
 from casemt.errors import CasemtError
 
-FORMAT_VERSION = 1
 HIDDEN = shutil.ignore_patterns(".*")  # for copytree: Snakemake stamps the folders it makes
 
 
@@ -69,26 +68,6 @@ def read_json(path: Path) -> Any:
         return json.loads(path.read_bytes())
     except ValueError as error:
         raise CasemtError(f"{path} is damaged: {error}") from error
-
-
-def write_manifest(path: Path, content: dict[str, Any]) -> None:
-    """Write the file that describes something users keep, with its format version."""
-    write_json(path, {"format": FORMAT_VERSION, **content})
-
-
-def read_manifest(path: Path, what: str) -> dict[str, Any]:
-    if not path.is_file():
-        raise CasemtError(f"{path.parent} is not {what}: it has no {path.name}.")
-    content = read_json(path)
-    version = content.pop("format", None) if isinstance(content, dict) else None
-    if not isinstance(version, int):
-        raise CasemtError(f"{path} is damaged: it has no format version.")
-    if version > FORMAT_VERSION:
-        raise CasemtError(
-            f"{path} is in format {version}, and this casemt reads up to format "
-            f"{FORMAT_VERSION}. Upgrade casemt to open it."
-        )
-    return dict(content)
 
 
 def link_or_copy(source: Path | str, target: Path | str) -> None:
