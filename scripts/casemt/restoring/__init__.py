@@ -1,0 +1,1 @@
+"""Natural case for a line before it is translated, and its capitals back afterwards."""
