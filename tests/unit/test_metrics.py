@@ -9,8 +9,11 @@ import pytest
 from casemt.errors import CasemtError
 from casemt.metrics.case_accuracy import CLASSES, case_accuracy, miscased_words
 from casemt.metrics.comet import Comet, comet_command, run_comet
+from casemt.metrics.leaks import is_leaked
 from casemt.metrics.quality import Score, Scorer
+from casemt.metrics.shouts import shouts_kept
 from casemt.metrics.significance import compare, interval
+from sacrebleu.metrics import BLEU, CHRF
 from support import casemt, needs_marian, real_lines
 
 WMT22 = "wmt22/generaltest2022."
@@ -67,6 +70,58 @@ def test_case_accuracy_clips_counts_and_follows_the_language():
     assert result["mixed"] == {"refs": 0, "cs": None, "cs_ci": None}
     assert case_accuracy(["x"], ["IJsland"], "nl")["title"]["refs"] == 1
     assert miscased_words("DIE Straße, neu", "DIE STRASSE", "de") == ["Straße"]
+
+
+@pytest.mark.parametrize(
+    ("lang", "hypothesis", "reference"),
+    [
+        ("de", "Die STRASSE ist SEHR GROẞ", "Die Straße ist sehr groß"),
+        ("tr", "Bu IŞIK çok İYİ değil", "Bu ışık çok iyi değil"),
+        ("el", "Η ΟΔΟΣ είναι ΠΟΛΥ μεγάλη", "Η οδός είναι πολύ μεγάλη"),
+    ],
+)
+def test_scores_that_ignore_case(lang, hypothesis, reference):
+    blind = Scorer([[reference], [""]], lang, minds_case=False).score([hypothesis], bootstrap=True)
+    minding = Scorer([[reference]], lang).score([hypothesis])
+    for metric in ("bleu", "chrf"):
+        assert [blind[metric].value, *blind[metric].resampled] == pytest.approx([100] * 1001)
+        assert "case:lc" in blind[metric].signature
+        assert blind[metric].signature.endswith(f"|fold:{lang}")
+        assert minding[metric].value < 60
+        assert "case:mixed" in minding[metric].signature
+    assert blind["bleu_lc"].value == minding["bleu_lc"].value
+
+
+def test_a_scorer_that_is_used_again_still_gives_sacrebleus_values():
+    references = [["The dog sees a red ball.", "A cat sleeps on the mat."]]
+    first = ["the dog sees a red ball .", "A cat is on the mat."]
+    for minds_case in (True, False):
+        scorer = Scorer(references, "en", minds_case)
+        for hypotheses in (first, first[::-1], [first[0], first[1].upper()], first):
+            scores = scorer.score(hypotheses)
+            for name, metric in (("bleu", BLEU), ("chrf", CHRF)):
+                stock = metric(lowercase=not minds_case).corpus_score(hypotheses, references)
+                assert scores[name].value == stock.score
+
+
+@pytest.mark.parametrize(
+    ("hypothesis", "references", "is_kept"),
+    [
+        ("Das ist SEHR gut", ["Das ist sehr gut"], True),
+        ("Die „NATO“ tagt", ["Das Bündnis tagt", "Der NATO-Rat tagt"], False),
+        ("A dog that I see", ["The dog"], False),
+        ("NATOの会議", ["NATOは"], False),
+        ("Ein iPAD für 20", ["Ein iPad"], False),
+    ],
+)
+def test_shouts_kept(hypothesis, references, is_kept):
+    texts = [[reference, "ruhig"] for reference in references]
+    assert shouts_kept([hypothesis, "ruhig"], texts, "de") == (50 if is_kept else 0)
+
+
+def test_a_tenth_of_a_set_is_a_leak():
+    assert [is_leaked(count, 50) for count in (0, 4, 5, 47)] == [False, False, True, True]
+    assert not is_leaked(0, 0)
 
 
 def test_nothing_is_scored_misaligned(tmp_path):

@@ -2,13 +2,16 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 
 import numpy as np
 from numpy.typing import NDArray
+from sacrebleu.metrics.base import Metric
 from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from casemt.errors import CasemtError
+from casemt.text.case import case_of
 
 RESAMPLES = 1000
 BOOTSTRAPPED = ("bleu", "chrf")
@@ -22,8 +25,41 @@ class Score:
     resampled: NDArray[np.float64]
 
 
+class _Measure:
+    """A sacrebleu metric that counts each translation of a line once: variants share many."""
+
+    def __init__(self, metric: Metric, fold_lang: str | None = None) -> None:
+        self.metric, self._fold_lang = metric, fold_lang
+        self._seen: dict[tuple[int, str], list[int]] = {}
+
+    @property
+    def signature(self) -> str:
+        signature = str(self.metric.get_signature())
+        return f"{signature}|fold:{self._fold_lang}" if self._fold_lang else signature
+
+    def statistics(self, line: int, hypothesis: str) -> list[int]:
+        """What sacrebleu's own tests resample; it has no public way in."""
+        if self._fold_lang:
+            hypothesis = _folded(hypothesis, self._fold_lang)
+        text, metric = self.metric._preprocess_segment(hypothesis), self.metric
+        if (line, text) not in self._seen:
+            references = metric._ref_cache[line]  # type: ignore[index]
+            self._seen[line, text] = metric._compute_segment_statistics(text, references)
+        return self._seen[line, text]
+
+
+def _folded(text: str, lang: str) -> str:
+    """The text in small letters, by way of capitals, so that STRASSE and Straße are one word."""
+    case = case_of(lang)
+    return case.lower(case.upper(text)).casefold()
+
+
 class Scorer:
-    def __init__(self, references: Sequence[Sequence[str]], lang: str) -> None:
+    """Scores translations against fixed references. `bleu_lc` is always sacrebleu's `-lc`."""
+
+    def __init__(
+        self, references: Sequence[Sequence[str]], lang: str, minds_case: bool = True
+    ) -> None:
         self._lines = len(references[0])
         if not self._lines or any(len(reference) != self._lines for reference in references):
             raise CasemtError("The references are empty, or differ in length.")
@@ -32,27 +68,34 @@ class Scorer:
             [line or (None if any(row) else "") for line in row]
             for row in zip(*references, strict=True)
         ]
-        columns = list(map(list, zip(*given, strict=True)))
-        self._metrics = {
-            "bleu": BLEU(trg_lang=lang, references=columns, force=True),
-            "bleu_lc": BLEU(trg_lang=lang, references=columns, force=True, lowercase=True),
-            "chrf": CHRF(references=columns),
+        written = compared = list(map(list, zip(*given, strict=True)))
+        fold = None if minds_case else lang
+        if fold:
+            compared = [[line and _folded(line, fold) for line in column] for column in written]
+        self._measures = {
+            "bleu": _Measure(BLEU(trg_lang=lang, references=compared, lowercase=bool(fold)), fold),
+            "bleu_lc": _Measure(BLEU(trg_lang=lang, references=written, lowercase=True)),
+            "chrf": _Measure(CHRF(references=compared, lowercase=bool(fold)), fold),
         }
+
+    @cached_property
+    def _times_drawn(self) -> NDArray[np.float32]:
+        """How often each resample holds each line."""
+        draws = np.random.default_rng(_SEED).choice(self._lines, (RESAMPLES, self._lines))
+        return np.array([np.bincount(draw, minlength=self._lines) for draw in draws], np.float32)
 
     def score(self, hypotheses: Sequence[str], bootstrap: bool = False) -> dict[str, Score]:
         if len(hypotheses) != self._lines:  # sacrebleu would score the lines they have in common
             raise CasemtError(f"{len(hypotheses)} translations for {self._lines} references.")
         scores = {}
-        for name, metric in self._metrics.items():
-            # Sentence statistics are what sacrebleu's own tests resample; it has no public way in.
-            statistics = metric._extract_corpus_statistics(hypotheses, None)
+        for name, measure in self._measures.items():
+            metric = measure.metric
+            statistics = [measure.statistics(*numbered) for numbered in enumerate(hypotheses)]
             resampled = []
             if bootstrap and name in BOOTSTRAPPED:
-                table = np.array(statistics, np.float32)
-                draws = np.random.default_rng(_SEED).choice(self._lines, (RESAMPLES, self._lines))
-                totals = (table[draw].sum(0) for draw in draws)
+                # einsum keeps to one thread, which is what a scoring job reserves.
+                totals = np.einsum("rl,ls", self._times_drawn, np.array(statistics, np.float32))
                 resampled = [metric._compute_score_from_stats(total).score for total in totals]
             value = metric._aggregate_and_compute(statistics).score
-            signature = str(metric.get_signature())
-            scores[name] = Score(value, signature, np.array(resampled, np.float64))
+            scores[name] = Score(value, measure.signature, np.array(resampled, np.float64))
         return scores
