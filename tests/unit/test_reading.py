@@ -132,7 +132,7 @@ def test_bad_files_are_named(german, name, message):
 def test_a_few_bad_lines_drop_in_pairs_but_not_from_a_test_set(bad):
     source = sides("gone\n" + ENGLISH, bad + b"\n" + GERMAN.encode())
     assert list(source.training_rows()) == PAIRS
-    assert source.fault_count == 1
+    assert source.tally.dropped == 1
     with pytest.raises(CasemtError, match="a.de, line 1: "):
         list(source.evaluation_rows())
     assert list(corpus(files=source.source.files, sample=3).evaluation_rows()) == PAIRS

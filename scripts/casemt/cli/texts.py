@@ -13,19 +13,19 @@ from casemt.text.lines import LineWriter, aligned, decode_lines
 from casemt.text.variants import VARIANTS
 
 
-def _input() -> Iterator[str]:
+def input_lines() -> Iterator[str]:
     # A reader of its own: Python cannot shut down while a thread waits on sys.stdin's.
     stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
     return decode_lines(stream, "standard input")
 
 
-def _print(lines: Iterable[str]) -> None:
+def print_lines(lines: Iterable[str]) -> None:
     LineWriter(sys.stdout.buffer).write(lines)
 
 
 def variant(arguments: Namespace) -> None:
     make, lang = VARIANTS[arguments.variant].make, language_code(arguments.lang)
-    _print(make([line], lang, lang)[0] for line in _input())
+    print_lines(make([line], lang, lang)[0] for line in input_lines())
 
 
 def fit(arguments: Namespace) -> None:
@@ -44,25 +44,29 @@ def fit(arguments: Namespace) -> None:
 
 def encode(arguments: Namespace) -> None:
     subwords = not arguments.no_subwords
-    _print(casemt.encode(arguments.folder, _input(), side=arguments.side, subwords=subwords))
+    print_lines(
+        casemt.encode(arguments.folder, input_lines(), side=arguments.side, subwords=subwords)
+    )
 
 
 def decode(arguments: Namespace) -> None:
     subwords = not arguments.no_subwords
-    _print(casemt.decode(arguments.folder, _input(), side=arguments.side, subwords=subwords))
+    print_lines(
+        casemt.decode(arguments.folder, input_lines(), side=arguments.side, subwords=subwords)
+    )
 
 
 def translate(arguments: Namespace) -> None:
     translations = casemt.translate(
         arguments.folder,
-        (line.removeprefix("\ufeff") for line in _input()),
+        (line.removeprefix("\ufeff") for line in input_lines()),
         threads=arguments.threads,
         gpu=arguments.gpu,
         marian_bin=arguments.marian_bin,
         line_by_line=arguments.line_by_line or sys.stdin.isatty(),
     )
     for translation in translations:
-        _print([translation])
+        print_lines([translation])
         sys.stdout.buffer.flush()
 
 
@@ -71,12 +75,12 @@ def read(arguments: Namespace) -> None:
 
     first, second = map(language_code, arguments.langs)
     corpus = Corpus.of_files(list(map(Path, arguments.files)), (first, second))
-    _print(map("\t".join, corpus.training_rows()))
+    print_lines(map("\t".join, corpus.training_rows()))
 
 
 def score(arguments: Namespace) -> None:
+    from casemt.formats.lines import strict_lines
     from casemt.formats.opening import File
-    from casemt.formats.reading import strict_lines
     from casemt.metrics.case_accuracy import case_accuracy
     from casemt.metrics.quality import Scorer
 

@@ -4,45 +4,20 @@ A shard is a range of hashes and is sorted by hash. So the shards, one after ano
 lines in the same order for any shard count, and their first lines are a uniform sample.
 """
 
-import hashlib
 import os
-import resource
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
 from itertools import chain, islice
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.text.lines import batched, line_writer, read_lines
+from casemt.text.lines import batched, read_lines
 
 Pair = tuple[str, str]
 SUMMARY, PAIRS, ORIGINS = "summary.json", "pairs.tsv.gz", "origins.gz"
 """In a folder of pairs: its counts, its text, and the corpus that each pair came from."""
 _SORT_MEMORY = "300M"
-
-
-def shard_file(folder: Path, shard: int) -> Path:
-    return folder / f"{shard}.tsv.gz"
-
-
-def scatter(batches: Iterable[Sequence[Sequence[str]]], folder: Path, shards: int) -> list[int]:
-    """Write rows as `hash, first, second` into their shards, and return each shard's count."""
-    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
-    if soft < shards + 64:
-        resource.setrlimit(resource.RLIMIT_NOFILE, (shards + 64, hard))
-    with ExitStack() as stack:
-        writers = [stack.enter_context(line_writer(shard_file(folder, n))) for n in range(shards)]
-        for batch in batches:
-            parts: list[list[str]] = [[] for _ in writers]
-            for row in batch:
-                line = "\t".join(row)
-                digest = hashlib.blake2b(line.encode(), digest_size=6).hexdigest()
-                parts[int(digest, 16) * shards >> 48].append(f"{digest}\t{line}")
-            for writer, lines in zip(writers, parts, strict=True):
-                writer.write(lines)
-    return [writer.count for writer in writers]
 
 
 def in_hash_order(files: Sequence[Path], scratch: Path) -> Iterator[tuple[Pair, int]]:

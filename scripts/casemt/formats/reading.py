@@ -4,13 +4,16 @@ import codecs
 import html
 import io
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from html.entities import html5
+from typing import TypeVar
 
 from casemt.errors import CasemtError
 from casemt.formats.opening import File
 from casemt.text.lines import aligned, tidy
+
+T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 100_000
 
@@ -86,12 +89,12 @@ def parallel_rows(files: list[File]) -> Iterator[Row]:
             yield row  # type: ignore[misc]
 
 
-def strict_lines(file: File) -> Iterator[str]:
-    """For files in which every line counts."""
-    for line in text_lines(file):
-        if isinstance(line, Fault):
-            raise CasemtError(f"{line}.")
-        yield respace(line)
+def strictly(items: Iterable[T | Fault]) -> Iterator[T]:
+    """Stop at the first fault, where every line counts."""
+    for item in items:
+        if isinstance(item, Fault):
+            raise CasemtError(f"{item}.")
+        yield item
 
 
 def respace(text: str) -> str:

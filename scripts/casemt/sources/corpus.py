@@ -2,42 +2,59 @@
 
 import hashlib
 import heapq
-import logging
 from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from casemt.casing.truecase import detruecase
 from casemt.errors import CasemtError
 from casemt.formats.opening import MEMBER, File
-from casemt.formats.reading import Fault, Row, clean, parallel_rows, respace
+from casemt.formats.reading import Fault, Row, clean, parallel_rows, respace, strictly
+from casemt.formats.tally import Tally
 from casemt.formats.tmx import tmx_rows
 from casemt.formats.tsv import tsv_rows
 from casemt.sources import mtdata_index, sacrebleu_sets
 from casemt.sources.download import Downloader
-from casemt.sources.source import Source, is_url, without_member
 from casemt.synthetic.grammar import synthetic_rows
 from casemt.text.case import case_of
 
-logger = logging.getLogger(__name__)
+if TYPE_CHECKING:  # pydantic is slow to start, and files on a command line need none
+    from casemt.sources.source import Source
 
-_TOLERATED_FAULTS = 3
-_TOLERATED_SHARE = 0.01
+Placed = tuple[int, tuple[str, ...]]
+
 _TITLE_SHARE = 0.8
+
+
+@dataclass(frozen=True)
+class EvaluationSet:
+    rows: list[tuple[str, ...]]
+    positions: list[int]
+    """Each row's index among the file's data rows, blank and unpicked ones included."""
+    total: int
+    """The number of the file's data rows."""
 
 
 class Corpus:
     """Rows have the source sentence first, then one translation or several references."""
 
-    def __init__(self, source: Source, langs: tuple[str, str], downloader: Downloader) -> None:
-        self.source, self.langs, self._downloader = source, langs, downloader
-        self.fault_count = 0
-        self.first_faults: list[Fault] = []
+    def __init__(
+        self,
+        source: "Source",
+        langs: tuple[str, str],
+        downloader: Downloader,
+        pair: tuple[str, str] | None = None,
+    ) -> None:
+        """`pair` is the config's order of `langs`, which a table's "source" and "target" follow."""
+        self.source, self.langs, self._downloader, self._pair = source, langs, downloader, pair
+        self.tally = Tally()
 
     @staticmethod
-    def of_files(paths: list[Path], langs: tuple[str, str]) -> "Corpus":
-        """Two line-aligned files, a TMX, or a TSV whose first two columns are the languages."""
-        return _LocalCorpus(paths, langs)
+    def of_files(paths: list[Path], langs: tuple[str, str]) -> "LocalCorpus":
+        """Two line-aligned files, or one file that holds both languages."""
+        return LocalCorpus(paths, langs)
 
     def downloads(self) -> dict[str, str | None]:
         """The URLs it needs, each with the checksum that its catalogue gives."""
@@ -45,63 +62,55 @@ class Corpus:
             return sacrebleu_sets.downloads(self.source.sacrebleu, "-".join(self.langs))
         if self.source.mtdata:
             return dict.fromkeys(self._mtdata_entry(self.source.mtdata).urls)
-        return dict.fromkeys(filter(is_url, map(without_member, self.source.locations())))
+        return dict.fromkeys(self.source.urls())
 
     def training_rows(self, convert: Callable[[str], str] = clean) -> Iterator[tuple[str, ...]]:
         """Cleaned pairs. A few unreadable ones are dropped and counted; many are an error."""
-        return self._select(self._readable(convert, is_strict=False))
+        return (row for _, row in self._picked(self._rows(), convert))
+
+    def evaluation_set(self) -> EvaluationSet:
+        """Text as it is, spacing aside. An unreadable line is an error, unless lines are picked."""
+        rows = self._rows()
+        if not (self.source.sample or self.source.titles):
+            rows = strictly(rows)
+        picked = list(self._picked(rows, clean if self.source.preprocessed else respace))
+        return EvaluationSet([row for _, row in picked], [at for at, _ in picked], self._total)
 
     def evaluation_rows(self) -> Iterator[tuple[str, ...]]:
-        """Text as it is, spacing aside. An unreadable line is an error, unless lines are picked."""
-        is_whole = not (self.source.sample or self.source.titles)
-        return self._select(
-            self._readable(clean if self.source.preprocessed else respace, is_whole)
-        )
+        return iter(self.evaluation_set().rows)
 
-    def _readable(
-        self, convert: Callable[[str], str], is_strict: bool
-    ) -> Iterator[tuple[str, ...]]:
+    def _counted(self, rows: Iterable[Row]) -> Iterator[Row]:
         cases = list(map(case_of, self.langs))
-        count = 0
-        for row in self._rows():
-            if isinstance(row, Fault):
-                if is_strict:
-                    raise CasemtError(f"{row}.")
-                self.fault_count += 1
-                self.first_faults = [*self.first_faults, row][:5]
-                continue
-            if self.source.preprocessed:
+        self._total = 0
+        for row in rows:
+            self._total += 1
+            if self.source.preprocessed and not isinstance(row, Fault):
                 row = tuple(map(detruecase, row, cases))
-            row = tuple(map(convert, row))
-            if any(row):
-                count += 1
-                yield row
-        tolerated = min(count, _TOLERATED_FAULTS + _TOLERATED_SHARE * count)
-        if self.fault_count > tolerated:
-            raise CasemtError(
-                f"{self.fault_count:,} of {count + self.fault_count:,} rows cannot be read. "
-                f"The first: {self.first_faults[0]}."
-            )
-        if self.fault_count:
-            first = self.first_faults[0]
-            logger.warning("Dropped %d unreadable row(s). The first: %s.", self.fault_count, first)
+            yield row
 
-    def _select(self, rows: Iterator[tuple[str, ...]]) -> Iterator[tuple[str, ...]]:
+    def _readable(self, rows: Iterable[Row], convert: Callable[[str], str]) -> Iterator[Placed]:
+        self.tally = Tally()
+        for row in self.tally.readable(self._counted(rows), convert):
+            yield self._total - 1, row
+        self.tally.judge(self.source.name)
+
+    def _picked(self, rows: Iterable[Row], convert: Callable[[str], str]) -> Iterator[Placed]:
+        placed = self._readable(rows, convert)
         if self.source.titles:
             english = self.langs.index("en")
-            rows = (row for row in rows if _is_title(row[english]))
+            placed = ((at, row) for at, row in placed if _is_title(row[english]))
         if self.source.sample:
-            rows = _sample(rows, self.source.sample, self.source.seed)
-        first = next(rows, None)
+            placed = _sample(placed, self.source.sample, self.source.seed)
+        first = next(placed, None)
         if first is None:
             raise CasemtError(
                 f"{self.source.name} holds no {'titles' if self.source.titles else 'text'}."
             )
-        return chain([first], rows)
+        return chain([first], placed)
 
     def _file(self, location: str, usual_member: str) -> File:
         place, _, member = location.partition(MEMBER)
-        path = self._downloader.locate(place) if is_url(place) else Path(place)
+        path = self._downloader.locate(place) if place in self.source.urls() else Path(place)
         return File(path, member, usual_member)
 
     def _rows(self) -> Iterable[Row]:
@@ -146,14 +155,19 @@ class Corpus:
         )
 
 
-class _LocalCorpus(Corpus):
+class LocalCorpus:
     """Files named on a command line, where both sides may be in one language."""
 
     def __init__(self, paths: list[Path], langs: tuple[str, str]) -> None:
         if len(paths) > 2:
             raise CasemtError("Name two text files, one TSV file or one TMX file.")
         self._locations = list(map(str, paths))
-        super().__init__(Source(tmx=self._locations[0]), langs, Downloader(Path()))
+        self.langs = langs
+
+    def training_rows(self, convert: Callable[[str], str] = clean) -> Iterator[tuple[str, ...]]:
+        tally = Tally()
+        yield from tally.readable(self._rows(), convert)
+        tally.judge(self._locations[0])
 
     def _rows(self) -> Iterable[Row]:
         if len(self._locations) == 2:
@@ -172,12 +186,12 @@ def _is_title(english: str) -> bool:
     return sum(word.istitle() for word in words) > _TITLE_SHARE * len(words)
 
 
-def _sample(rows: Iterable[tuple[str, ...]], size: int, seed: int) -> Iterator[tuple[str, ...]]:
+def _sample(rows: Iterable[Placed], size: int, seed: int) -> Iterator[Placed]:
     """Rows in their own order. The choice is the same in both directions of a pair."""
 
-    def lot(numbered: tuple[int, tuple[str, ...]]) -> bytes:
+    def lot(numbered: tuple[int, Placed]) -> bytes:
         return hashlib.blake2b(b"%d %d" % (seed, numbered[0]), digest_size=8).digest()
 
-    complete = (row for row in rows if all(row))
+    complete = ((at, row) for at, row in rows if all(row))
     for _, row in sorted(heapq.nsmallest(size, enumerate(complete), key=lot)):
         yield row

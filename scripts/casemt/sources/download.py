@@ -44,15 +44,19 @@ class Downloader:
     checksums: dict[str, str] = field(default_factory=dict)
     """By URL, as `sha256:...` or `md5:...`."""
 
+    def find(self, url: str) -> Path | None:
+        """The file behind a URL, if the mirror or the cache has it. Uses no network."""
+        places = (folder / relative_path(url) for folder in (self.mirror, self.cache) if folder)
+        return next((path for path in places if path.is_file()), None)
+
     def locate(self, url: str, checksum: str | None = None) -> Path:
         """The file behind a URL, downloaded and checked if it is not here yet."""
-        if self.mirror and (mirrored := self.mirror / relative_path(url)).is_file():
-            return mirrored
+        if found := self.find(url):
+            return found
         path = self.cache / relative_path(url)
-        if not path.is_file():
-            with locked(_beside(path, "lock"), lambda: logger.info("Waiting for %s", url)):
-                if not path.is_file():
-                    self._download(url, path, self._expected(url, checksum))
+        with locked(_beside(path, "lock"), lambda: logger.info("Waiting for %s", url)):
+            if not path.is_file():
+                self._download(url, path, self._expected(url, checksum))
         return path
 
     def verified(self, url: str, checksum: str | None = None) -> tuple[Path, str]:

@@ -1,7 +1,8 @@
 """How the config names a corpus."""
 
 import re
-from typing import Annotated, Any, Literal, Self
+from collections.abc import Iterator
+from typing import Annotated, Any, ClassVar, Literal, Self
 
 from pydantic import BeforeValidator, PositiveInt, model_validator
 
@@ -9,7 +10,7 @@ from casemt.formats.opening import MEMBER
 from casemt.settings import Block
 from casemt.text.files import json_digest
 
-_KINDS = ("files", "tsv", "tmx", "mtdata", "sacrebleu", "synthetic")
+_ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.\w+)?)$")  # holds both sides
 _OPTION_OF = {
     "columns": "tsv",
     "header": "tsv",
@@ -35,6 +36,9 @@ def without_member(location: str) -> str:
 
 
 class Source(Block):
+    KINDS: ClassVar[tuple[str, ...]] = ("files", "tsv", "tmx", "mtdata", "sacrebleu", "synthetic")
+    """The keys of which exactly one must be given."""
+
     files: dict[Lang, str | list[str]] | None = None
     tsv: str | None = None
     tmx: str | None = None
@@ -54,14 +58,28 @@ class Source(Block):
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if sum(getattr(self, kind) is not None for kind in _KINDS) != 1:
-            raise ValueError(f"A corpus takes exactly one of: {', '.join(_KINDS)}.")
+        if sum(getattr(self, kind) is not None for kind in self.KINDS) != 1:
+            raise ValueError(f"A corpus takes exactly one of: {', '.join(self.KINDS)}.")
         for option, kind in _OPTION_OF.items():
             if getattr(self, option) is not None and getattr(self, kind) is None:
                 raise ValueError(f"'{option}' goes with '{kind}' only.")
         if self.tsv and not self.columns:
             raise ValueError("'tsv' needs 'columns', the language of each column: [de, en].")
         return self
+
+    def problems(self, langs: tuple[str, str]) -> Iterator[tuple[str, str]]:
+        """What does not fit the pair's languages, as the key at fault and a message."""
+        both, places = " and ".join(langs), set(self.locations())
+        if self.files is not None and set(self.files) != set(langs):
+            yield "files", f"Give one file for each of {both}."
+        elif self.files and len(places) == 1 and not _ARCHIVE.search(min(places)):
+            yield "files", "Both languages name the same file."
+        if self.columns and any(self.columns.count(lang) != 1 for lang in langs):
+            yield "columns", f"Name {both} once each."
+        if self.synthetic and set(langs) != {"en", "de"}:
+            yield "synthetic", "The grammar is English-German only."
+        if self.titles and "en" not in langs:
+            yield "titles", "Titles are told by their English side, and this pair has none."
 
     def files_of(self, lang: str) -> list[str]:
         """A language's file; a test set's target language may have several references."""
@@ -72,6 +90,9 @@ class Source(Block):
         """The paths and URLs that the config itself names."""
         listed = [path for lang in self.files or {} for path in self.files_of(lang)]
         return listed + [location for location in (self.tsv, self.tmx) if location]
+
+    def urls(self) -> list[str]:
+        return list(filter(is_url, map(without_member, self.locations())))
 
     def local_paths(self) -> list[str]:
         paths = (without_member(place) for place in self.locations() if not is_url(place))

@@ -7,6 +7,7 @@ from itertools import chain, islice
 from pathlib import Path
 from typing import Any
 
+from casemt.corpus.scatter import shard_file
 from casemt.corpus.shards import (
     ORIGINS,
     PAIRS,
@@ -14,7 +15,6 @@ from casemt.corpus.shards import (
     Pair,
     in_hash_order,
     read_pairs,
-    shard_file,
 )
 from casemt.errors import CasemtError
 from casemt.experiment.plan import langs_of

@@ -2,7 +2,8 @@
 
 from pathlib import Path
 
-from casemt.corpus.shards import SUMMARY, scatter
+from casemt.corpus.scatter import scatter
+from casemt.corpus.shards import SUMMARY
 from casemt.experiment.plan import langs_of
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import Downloader
@@ -23,7 +24,9 @@ def download_file(url: str, downloader: Downloader, out: Path) -> None:
     write_json(out, {url: downloader.verified(url)[1]})
 
 
-def read(source: Source, pair: str, shards: int, downloader: Downloader, out: Path) -> None:
+def read(
+    source: Source, pair: str, shards: int, downloader: Downloader, out: Path, threads: int = 1
+) -> None:
     corpus = Corpus(source, langs_of(pair), downloader)
     with atomic_folder(out) as folder:
         batches = batches_with_progress(corpus.training_rows(), f"{source.name}: pairs read:")
@@ -31,7 +34,7 @@ def read(source: Source, pair: str, shards: int, downloader: Downloader, out: Pa
             "name": source.name,
             "is_exempt": source.preprocessed,
             "shards": scatter(batches, folder, shards),
-            "malformed": corpus.fault_count,
-            "faults": list(map(str, corpus.first_faults)),
+            "malformed": corpus.tally.dropped,
+            "faults": list(map(str, corpus.tally.first_faults)),
         }
         write_json(folder / SUMMARY, summary)

@@ -1,0 +1,50 @@
+"""Dropping and counting the few rows of a corpus that cannot be read."""
+
+import logging
+from collections.abc import Callable, Iterable, Iterator
+from dataclasses import dataclass, field
+
+from casemt.errors import CasemtError
+from casemt.formats.reading import Fault, Row
+
+logger = logging.getLogger(__name__)
+
+_TOLERATED_FAULTS = 3
+_TOLERATED_SHARE = 0.01
+_FAULTS_SHOWN = 5
+
+
+@dataclass
+class Tally:
+    kept: int = 0
+    dropped: int = 0
+    first_faults: list[Fault] = field(default_factory=list)
+
+    def add(self, other: "Tally") -> None:
+        self.kept += other.kept
+        self.dropped += other.dropped
+        self.first_faults = [*self.first_faults, *other.first_faults][:_FAULTS_SHOWN]
+
+    def readable(
+        self, rows: Iterable[Row], convert: Callable[[str], str]
+    ) -> Iterator[tuple[str, ...]]:
+        """The rows that have any text, each cell converted."""
+        for row in rows:
+            if isinstance(row, Fault):
+                self.add(Tally(0, 1, [row]))
+            elif any(row := tuple(map(convert, row))):
+                self.kept += 1
+                yield row
+
+    def judge(self, name: object) -> None:
+        """Report a few dropped rows; many, or no text at all, are an error."""
+        if self.dropped > min(self.kept, _TOLERATED_FAULTS + _TOLERATED_SHARE * self.kept):
+            raise CasemtError(
+                f"{self.dropped:,} of {self.kept + self.dropped:,} rows cannot be read. "
+                f"The first: {self.first_faults[0]}."
+            )
+        if not self.kept:
+            raise CasemtError(f"{name} holds no text.")
+        if self.dropped:
+            first = self.first_faults[0]
+            logger.warning("Dropped %d unreadable row(s). The first: %s.", self.dropped, first)
