@@ -235,7 +235,7 @@ def system_parts(wildcards):
 
 def screened_systems(wildcards):
     systems = PLAN.systems(wildcards.direction)
-    return [s for s in systems if not METHODS[s.method].marian_vocabulary]
+    return [s for s in systems if METHODS[s.method].segmenters["spm-bpe"].gives_pieces]
 
 
 def screened_names(wildcards):

@@ -16,7 +16,7 @@ StrPath = str | os.PathLike[str]
 
 
 def _refuse_marian_only(method: Method) -> None:
-    if method.spec.marian_vocabulary:
+    if not method.segmenter.gives_pieces:
         raise CasemtError(
             f"'{method.settings.method}' runs inside Marian, so only the workflow and "
             "'translate' can use it. 'marker' is the same scheme for any toolkit."
@@ -57,13 +57,12 @@ def fit(
         raise CasemtError("langs takes the source and the target language: ('en', 'de').")
     if vocab_size < 1:
         raise CasemtError(f"The vocabulary size must be positive, not {vocab_size}.")
-    is_method = (folder / MANIFEST).exists()
-    if folder.exists() and (Method.strangers_in(folder) if is_method else any(folder.iterdir())):
+    if folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST).exists():
         raise CasemtError(f"{out} holds files that fitting would replace. Name another folder.")
     first, second = map(language_code, langs)
     fitted = Method(Settings(method, first, second, vocab_size, tokenizer, segmenter))
     _refuse_marian_only(fitted)
-    truecasers = [scheme for scheme in fitted.schemes.values() if isinstance(scheme, Truecase)]
+    truecasers = [scheme for scheme in fitted.handling.values() if isinstance(scheme, Truecase)]
     if truecase_models and len(truecase_models) != len(truecasers):
         raise CasemtError("Moses truecase models go with 'truecase', one for each side.")
     for path in (src, tgt):

@@ -8,7 +8,8 @@ PACKAGE = ROOT / "scripts" / "casemt"
 LAYERS = [
     {"errors", "settings"},
     {"text"},
-    {"casing", "subwords", "machine", "formats", "synthetic", "corpus", "metrics"},
+    {"subwords"},
+    {"casing", "machine", "formats", "synthetic", "corpus", "metrics"},
     {"marian", "restoring", "sources", "filtering"},
     {"methods"},
     {"engines"},

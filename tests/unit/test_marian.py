@@ -15,8 +15,9 @@ from casemt.marian.decoding import Decoder
 from casemt.marian.options import check_device, identity, save_frequency
 from casemt.marian.process import Machine
 from casemt.marian.training import Training
-from casemt.marian.vocabulary import make_vocabulary
+from casemt.marian.vocabulary import InsideMarian
 from casemt.steps.train import check
+from casemt.subwords.segmenter import Demands
 from casemt.text.lines import write_lines
 from support import TINY_MARIAN, needs_marian
 
@@ -140,10 +141,12 @@ def test_the_check_finds_a_misspelt_option(tmp_path):
 
 
 @needs_marian
-def test_a_vocabulary_that_does_not_encode_case_is_refused(tmp_path):
+def test_a_vocabulary_that_does_not_encode_case_is_refused():
     text = ["Ein Hund Bellt Nie"] * 60
+    segmenter = InsideMarian(Demands())
+    segmenter.options = ""
     with pytest.raises(CasemtError, match="does not encode case"):
-        make_vocabulary([text, text], 300, "", None, tmp_path / "vocab.spm")
+        segmenter.fit_sides([text, text], 300)
 
 
 @needs_marian

@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from support import cases, fit_on, fitted, real_lines
 
 LOSSLESS = ["raw", "factors", "factors-both", "berard", "etchegoyhen", "marker", "inca", "relative"]
-PORTABLE = [name for name, spec in METHODS.items() if not spec.marian_vocabulary]
+PORTABLE = [name for name, spec in METHODS.items() if spec.segmenters == SEGMENTERS]
 LANGS = [("en", "de"), ("tr", "el"), ("nl", "lt")]
 MARKS = {
     "berard": "<[TU]>",
@@ -58,7 +58,7 @@ def test_vectors_survive_through_the_saved_vocabulary(method, segmenter, tmp_pat
     fitted(method, segmenter=segmenter).save(tmp_path)
     loaded = type(fitted(method)).load(tmp_path)
     lines = [case["text"] for case in cases("roundtrip")] + ["Ǿ unseen 𐐀𐐨 ЖЖ"]
-    for name, file in zip(("src", "tgt"), loaded.spec.vocabularies, strict=True):
+    for name, file in zip(("src", "tgt"), loaded.vocabularies, strict=True):
         entries = [line.split(" ")[0] for line in read_lines(tmp_path / file)]
         assert len(entries) == len(set(entries)) or file.endswith(".fsv")
         tokens = " ".join(loaded.side(name).encode(lines)).split(" ")

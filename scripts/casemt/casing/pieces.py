@@ -1,10 +1,13 @@
 """Case said after segmentation, piece by piece: Berard et al.'s tags and Marian's factors."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Iterable, Iterator
+from abc import abstractmethod
+from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
 
+from casemt.casing.handling import Coder, Handling
 from casemt.casing.letters import Letters
+from casemt.subwords.bpe import WholeWords
+from casemt.subwords.segmenter import BREAK, Demands, Segmenter, WordCache
 from casemt.text.escaping import Escaper
 
 
@@ -40,10 +43,8 @@ def apply_shape(shape: Shape, text: str, letters: Letters) -> str:
     return letters.title(text) if shape == Shape.TITLE else letters.upper(text)
 
 
-class Notation(ABC):
+class Notation(Handling):
     """How a piece's shape is written for the model."""
-
-    extra_tokens: tuple[str, ...] = ()
 
     @abstractmethod
     def write(self, piece: str, shape: Shape) -> str: ...
@@ -51,6 +52,46 @@ class Notation(ABC):
     @abstractmethod
     def read(self, tokens: list[str]) -> list[tuple[str, Shape]]:
         """Accepts any sequence of tokens."""
+
+    def coder(self, segmenter: Segmenter | None) -> Coder:
+        return _PieceCoder(self, segmenter or WholeWords(Demands()))
+
+
+class _PieceCoder:
+    """Lower-cases, segments, and then notes each piece's case."""
+
+    def __init__(self, notation: Notation, segmenter: Segmenter) -> None:
+        self._notation, self._segmenter = notation, segmenter
+        self._letters = notation.letters
+        self._words = WordCache(self._encode_words)
+
+    def _fold(self, chunks: list[str]) -> str:
+        return BREAK.join(map(self._letters.fold, chunks))
+
+    def before_segmentation(self, lines: Sequence[str]) -> list[str]:
+        chunks = self._letters.chunks
+        return [" ".join(self._fold(chunks(word)) for word in line.split(" ")) for line in lines]
+
+    def encode(self, lines: Sequence[str]) -> list[str]:
+        return self._words.convert(lines)
+
+    def _encode_words(self, words: Sequence[str]) -> list[str]:
+        chunked = list(map(self._letters.chunks, words))
+        segmented = self._segmenter.split(list(map(self._fold, chunked)))
+        written = []
+        for chunks, split in zip(chunked, segmented, strict=True):
+            pieces = split.split(" ")
+            shapes = shapes_of(chunks, self._segmenter.surfaces(pieces), self._letters)
+            written.append(" ".join(map(self._notation.write, pieces, shapes)))
+        return written
+
+    def decode(self, line: str) -> str:
+        read = self._notation.read(line.split(" "))
+        surfaces = self._segmenter.surfaces([piece for piece, _ in read])
+        return "".join(
+            apply_shape(shape, surface, self._letters)
+            for (_, shape), surface in zip(read, surfaces, strict=True)
+        )
 
 
 class InlineTags(Notation):
@@ -75,6 +116,7 @@ class InlineTags(Notation):
 class Factors(Notation):
     """`piece|c0`, `|c1` or `|c2`, with the characters of Marian's factor syntax escaped."""
 
+    has_factors = True
     _ESCAPER = Escaper("|\\#_")
     _NAMES = ("c0", "c1", "c2")
 

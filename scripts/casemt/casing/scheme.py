@@ -1,46 +1,18 @@
 """What every case scheme offers."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Iterable, Sequence
-from functools import cached_property
-from pathlib import Path
-from typing import ClassVar
+from collections.abc import Sequence
 
-from casemt.casing.letters import Letters, letters_of
-from casemt.text.case import case_of
+from casemt.casing.handling import Coder, Handling
+from casemt.subwords.segmenter import Segmenter
+from casemt.text.lines import tidy
 
 
-class Scheme:
+class Scheme(Handling):
     """Rewrites clean lines of one language before segmentation, and restores them after it.
 
     The base class changes nothing, which is the `raw` method.
     """
-
-    tags: ClassVar[tuple[str, ...]] = ()
-    """Symbols that must each be exactly one token."""
-    markers: ClassVar[str] = ""
-    """Letters glued to words, which the segmenter may merge with letters of any script."""
-    space_as_suffix: ClassVar[bool] = False
-    """Whether a SentencePiece piece carries the space after a word, not the one before."""
-    learns: ClassVar[bool] = False
-    """Whether `fit` needs text."""
-
-    def __init__(self, lang: str) -> None:
-        self.lang = lang
-        self.case = case_of(lang)
-
-    @cached_property
-    def letters(self) -> Letters:
-        return letters_of(self.lang)
-
-    def fit(self, lines: Iterable[str]) -> None:
-        """Learn from naturally cased text, in one pass."""
-
-    def save(self, folder: Path) -> None:
-        """Write what `fit` learned."""
-
-    def load(self, folder: Path) -> None:
-        """Read what `save` wrote."""
 
     def encode(self, line: str) -> str:
         return line
@@ -51,6 +23,26 @@ class Scheme:
     def decode(self, line: str) -> str:
         """Accepts any string. The caller tidies the spaces that dropped tags leave."""
         return line
+
+    def coder(self, segmenter: Segmenter | None) -> Coder:
+        return _SchemeCoder(self, segmenter)
+
+
+class _SchemeCoder:
+    def __init__(self, scheme: Scheme, segmenter: Segmenter | None) -> None:
+        self._scheme, self._segmenter = scheme, segmenter
+
+    def before_segmentation(self, lines: Sequence[str]) -> list[str]:
+        return self._scheme.encode_batch(lines)
+
+    def encode(self, lines: Sequence[str]) -> list[str]:
+        cased = self._scheme.encode_batch(lines)
+        return self._segmenter.split(cased) if self._segmenter else cased
+
+    def decode(self, line: str) -> str:
+        if self._segmenter:
+            line = tidy("".join(self._segmenter.surfaces(line.split(" "))))
+        return self._scheme.decode(line)
 
 
 class BatchScheme(Scheme, ABC):

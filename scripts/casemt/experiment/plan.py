@@ -71,9 +71,7 @@ class Setup:
     def key(self) -> str:
         """The same for all methods that train alike."""
         spec = METHODS[self.method]
-        return json_digest([self.training, spec.needs_gpu, ".fsv" in "".join(spec.vocabularies)])[
-            :12
-        ]
+        return json_digest([self.training, spec.needs_gpu, spec.source.has_factors])[:12]
 
 
 @dataclass(frozen=True)

@@ -13,11 +13,10 @@ from casemt.casing.recaser import Recaser
 from casemt.casing.restore import Restorer
 from casemt.marian.decoding import Decoder
 from casemt.marian.process import Machine
-from casemt.marian.vocabulary import rough_counter
 from casemt.methods.method import Method
 from casemt.text.case import case_of
 from casemt.text.files import HIDDEN, link_or_copy
-from casemt.text.lines import batched, count_tokens, tidy
+from casemt.text.lines import batched, tidy
 from casemt.text.stored import seal, unsealed
 
 logger = logging.getLogger(__name__)
@@ -65,10 +64,8 @@ class Translator:
         self._source, self._target = method.side("src"), method.side("tgt")
         self._upper = case_of(tgt).upper
         self._restorer = parts.restorer and Restorer(src, Recaser.load(src, parts.restorer))
-        vocabularies = [parts.method / name for name in method.spec.vocabularies]
-        self._count = (
-            rough_counter(vocabularies[0]) if method.spec.marian_vocabulary else count_tokens
-        )
+        vocabularies = [parts.method / name for name in method.vocabularies]
+        self._count = method.segmenter.count
         self._line_by_line = line_by_line
         options = parts.decoder | ({"mini-batch": 1, "maxi-batch": 1} if line_by_line else {})
         self._decoder = Decoder(parts.model, vocabularies, options, machine)

@@ -23,6 +23,23 @@ SET_BY_CASEMT = {
 }
 """Options that a config may not set, each with the setting to use instead, if there is one."""
 
+SMALLEST_RUN = {
+    "type": "transformer",
+    "dim-emb": 8,
+    "transformer-heads": 1,
+    "transformer-dim-ffn": 8,
+    "enc-depth": 1,
+    "dec-depth": 1,
+    "after": "1u",
+    "mini-batch": 1,
+    "maxi-batch": 1,
+    "shuffle": "none",
+    "max-length-crop": True,
+    "workspace": 64,
+    "seed": 1,
+}
+"""The least training that yields a vocabulary and a model."""
+
 _NO_EFFECT_ON_THE_MODEL = ("disp-freq", "disp-first", "save-freq", "tempdir", "lr-report")
 _GPU_ONLY = ("fp16", "check-nan", "check-gradient-nan")
 _DEFAULT_FREQUENCY = "10000u"

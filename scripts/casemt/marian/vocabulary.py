@@ -1,68 +1,83 @@
-"""Having Marian make a SentencePiece vocabulary, with the case encoder that is built into it."""
+"""The segmenter inside Marian: SentencePiece with the 2023 paper's case encoder."""
 
-import shutil
 import tempfile
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 import sentencepiece
 
 from casemt.errors import CasemtError
+from casemt.marian.options import SMALLEST_RUN
 from casemt.marian.process import Machine
-from casemt.marian.training import Training
+from casemt.subwords.segmenter import Segmenter
 from casemt.text.lines import write_lines
 
-_SMALLEST_RUN = {
-    "type": "transformer",
-    "dim-emb": 8,
-    "transformer-heads": 1,
-    "transformer-dim-ffn": 8,
-    "enc-depth": 1,
-    "dec-depth": 1,
-    "after": "1u",
-    "mini-batch": 1,
-    "maxi-batch": 1,
-    "shuffle": "none",
-    "max-length-crop": True,
-    "workspace": 64,
-    "seed": 1,
-}
 
+class InsideMarian(Segmenter):
+    """Passes text on as it is, for Marian to split with the vocabulary that it has made."""
 
-def pieces_of(path: Path) -> list[str]:
-    """Stock SentencePiece can list such a vocabulary, though it would segment with it wrongly."""
-    processor = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
-    numbers = range(len(processor))
-    return [processor.id_to_piece(number) for number in numbers if not processor.is_byte(number)]
+    gives_pieces = False
+    vocabulary_file = "vocab.spm"
+    algorithm = "unigram"
+    options = "--encode_unicode_case=true --treat_whitespace_as_suffix=true"
 
+    def fit(self, lines: Iterable[str], size: int) -> None:
+        raise CasemtError("Marian fits its vocabulary on two sides at once.")
 
-def make_vocabulary(
-    sides: Iterable[Iterable[str]], size: int, options: str, marian_bin: str | None, out: Path
-) -> None:
-    """Only training makes one, so this trains for one update, under names without spaces."""
-    with tempfile.TemporaryDirectory(dir=out.parent) as name:
-        folder = Path(name)
-        corpus = [folder / "src", folder / "tgt"]
-        lines = sum(write_lines(path, side) for path, side in zip(corpus, sides, strict=True))
-        fixed = "--byte_fallback=true --hard_vocab_limit=false --num_threads=1"
-        settings = {
-            **_SMALLEST_RUN,
-            "dim-vocabs": [size, size],
-            "sentencepiece-options": f"{options} {fixed}",
-            "sentencepiece-max-lines": lines,
-        }
-        made = folder / "vocab.spm"
-        Training(folder, corpus, [], [made, made], settings, Machine(marian_bin)).attempt(str(out))
-        capitals = {char for piece in pieces_of(made) for char in piece if "A" <= char <= "Z"}
+    def fit_sides(self, sides: Sequence[Iterable[str]], size: int) -> None:
+        """Train for one update, under names without spaces: only training makes a vocabulary."""
+        from casemt.marian.training import Training
+
+        with tempfile.TemporaryDirectory() as name:
+            folder = Path(name)
+            corpus = [folder / "src", folder / "tgt"]
+            lines = sum(write_lines(path, side) for path, side in zip(corpus, sides, strict=True))
+            options = (
+                f"{self.options} --model_type={self.algorithm} "
+                "--byte_fallback=true --hard_vocab_limit=false --num_threads=1"
+            )
+            settings = SMALLEST_RUN | {
+                "dim-vocabs": [size, size],
+                "sentencepiece-options": options,
+                "sentencepiece-max-lines": lines,
+            }
+            made = folder / self.vocabulary_file
+            machine = Machine(self.marian_bin)
+            Training(folder, corpus, [], [made, made], settings, machine).attempt("vocabulary")
+            self.load(folder)
+        capitals = {char for piece in self.vocabulary() for char in piece if "A" <= char <= "Z"}
         if not capitals <= set("TUALP"):
             raise CasemtError(
                 "The vocabulary that this Marian made does not encode case: its SentencePiece "
                 "lacks the case encoder. Use pymarian, or the method 'marker'."
             )
-        shutil.move(made, out)
+
+    def save(self, folder: Path) -> None:
+        (folder / self.vocabulary_file).write_bytes(self._model)
+
+    def load(self, folder: Path) -> None:
+        path = folder / self.vocabulary_file
+        self._model = path.read_bytes()
+        # Stock SentencePiece can list this vocabulary, though it would segment with it wrongly.
+        try:
+            self._stock = sentencepiece.SentencePieceProcessor(model_proto=self._model or b"empty")
+        except RuntimeError as error:
+            raise CasemtError(f"{path} is not a SentencePiece model.") from error
+
+    def vocabulary(self) -> list[str]:
+        numbers = range(len(self._stock))
+        return [self._stock.id_to_piece(n) for n in numbers if not self._stock.is_byte(n)]
+
+    def split(self, lines: Sequence[str]) -> list[str]:
+        return list(lines)
+
+    def surfaces(self, pieces: Sequence[str]) -> list[str]:
+        return [f"{word} " for word in pieces]
+
+    def count(self, line: str) -> int:
+        """The line's pieces without its case markers, which only Marian can add."""
+        return len(self._stock.encode(line.lower()))
 
 
-def rough_counter(path: Path) -> Callable[[str], int]:
-    """Counts a line's pieces without its case markers, which only Marian can add."""
-    processor = sentencepiece.SentencePieceProcessor(model_proto=path.read_bytes())
-    return lambda line: len(processor.encode(line.lower()))
+class InsideMarianBpe(InsideMarian):
+    algorithm = "bpe"

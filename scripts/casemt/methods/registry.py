@@ -4,14 +4,17 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 
 from casemt.casing.etchegoyhen import Etchegoyhen
+from casemt.casing.handling import Handling
 from casemt.casing.inca import Inca
 from casemt.casing.marker import Marker
-from casemt.casing.pieces import Factors, InlineTags, Notation
+from casemt.casing.pieces import Factors, InlineTags
 from casemt.casing.recase import Lowercase, Recase
 from casemt.casing.relative import Relative
 from casemt.casing.scheme import Scheme
 from casemt.casing.truecase import Truecase
 from casemt.errors import CasemtError, suggest
+from casemt.marian.vocabulary import InsideMarian, InsideMarianBpe
+from casemt.methods import plugins
 from casemt.methods.tokenizers import Moses, MosesWmt, Tokenizer
 from casemt.subwords.bpe import SubwordNmt
 from casemt.subwords.segmenter import Segmenter
@@ -24,32 +27,21 @@ SEGMENTERS: dict[str, type[Segmenter]] = {
     "subword-nmt": SubwordNmt,
 }
 
-Handling = type[Scheme] | type[Notation]
-"""Case is handled before segmentation (a scheme) or after it (a notation)."""
+OURS = "casemt"
 
 
 @dataclass(frozen=True)
 class Spec:
-    source: Handling
-    target: Handling
-    segmenters: tuple[str, ...] = tuple(SEGMENTERS)
+    """A method: how its source and its target side handle case, and what it needs from Marian."""
+
+    source: type[Handling]
+    target: type[Handling]
     training: Mapping[str, object] = field(default_factory=dict)
     """Marian options that the method needs, and for `decoding` likewise."""
     decoding: Mapping[str, object] = field(default_factory=dict)
     needs_gpu: bool = False
-    marian_vocabulary: str = ""
-    """If set, Marian reads plain text and makes the vocabulary with these SentencePiece options."""
+    segmenters: Mapping[str, type[Segmenter]] = field(default_factory=SEGMENTERS.copy)
 
-    @property
-    def vocabularies(self) -> list[str]:
-        """The files of a saved method that Marian takes for the source and the target."""
-        if self.marian_vocabulary:
-            return ["vocab.spm"] * 2
-        sides = (self.source, self.target)
-        return ["vocab.fsv" if issubclass(side, Factors) else "vocab.txt" for side in sides]
-
-
-_SENTENCEPIECE = ("spm-unigram", "spm-bpe")
 
 METHODS: dict[str, Spec] = {
     "raw": Spec(Scheme, Scheme),
@@ -66,10 +58,7 @@ METHODS: dict[str, Spec] = {
     "etchegoyhen": Spec(Etchegoyhen, Etchegoyhen),
     "marker": Spec(Marker, Marker),
     "marker-native": Spec(
-        Scheme,
-        Scheme,
-        segmenters=_SENTENCEPIECE,
-        marian_vocabulary="--encode_unicode_case=true --treat_whitespace_as_suffix=true",
+        Scheme, Scheme, segmenters={"spm-unigram": InsideMarian, "spm-bpe": InsideMarianBpe}
     ),
     "factors-both": Spec(
         Factors,
@@ -82,16 +71,37 @@ METHODS: dict[str, Spec] = {
 }
 
 
+def method_names() -> list[str]:
+    """Ours, and those of installed plug-ins."""
+    return list(dict.fromkeys([*METHODS, *plugins.offered()]))
+
+
+def provider_of(name: str) -> str | None:
+    """The package that a method comes from, if it is installed."""
+    return OURS if name in METHODS else next(iter(plugins.providers(name)), None)
+
+
+def _spec_of(name: str) -> Spec:
+    if not provider_of(name):
+        raise CasemtError(f"Unknown method '{name}'. {suggest(name, method_names())}")
+    spec = METHODS.get(name) or plugins.load(name)
+    if not isinstance(spec, Spec):
+        raise CasemtError(
+            f"The entry point '{name}' of {provider_of(name)} must name a casemt.Spec, "
+            f"not {spec!r}."
+        )
+    return spec
+
+
 def look_up(name: str, tokenizer: str = "none", segmenter: str = "spm-unigram") -> Spec:
     """The method's spec, if it exists and works with this tokeniser and segmenter."""
+    spec = _spec_of(name)
     for kind, value, known in (
-        ("method", name, METHODS),
         ("tokenizer", tokenizer, TOKENIZERS),
         ("segmenter", segmenter, SEGMENTERS),
     ):
         if value not in known:
             raise CasemtError(f"Unknown {kind} '{value}'. {suggest(value, known)}")
-    spec = METHODS[name]
     if segmenter not in spec.segmenters:
         raise CasemtError(
             f"'{name}' does not work with the segmenter '{segmenter}'. "

@@ -14,11 +14,10 @@ from casemt.corpus.shards import PAIRS, SUMMARY, Pair, read_pairs
 from casemt.errors import CasemtError
 from casemt.experiment.plan import langs_of
 from casemt.experiment.sets import Set
-from casemt.marian.vocabulary import make_vocabulary, pieces_of, rough_counter
 from casemt.methods.method import SIDES, Method, Settings, TextOf
 from casemt.methods.tokenizers import MosesWmt
 from casemt.text.files import atomic_folder, json_digest, read_json, write_json
-from casemt.text.lines import count_tokens, expect_lines, line_writer, read_lines, write_lines
+from casemt.text.lines import expect_lines, line_writer, read_lines, write_lines
 from casemt.text.progress import batches_with_progress
 
 EXAMPLE = "This IS a SHORT PHRASE ABOUT a PhD."
@@ -60,15 +59,9 @@ def fit(
 ) -> None:
     method = Method(settings)
     method.fit_case(text.sides(shards, case_sample, is_augmented=False), text.is_tokenized)
-    sample = text.sides(shards, subword_sample, is_augmented=True)
+    method.segmenter.marian_bin = marian_bin
+    method.fit_subwords(text.sides(shards, subword_sample, is_augmented=True), text.is_tokenized)
     with atomic_folder(out) as folder:
-        if options := method.spec.marian_vocabulary:
-            sides = (method.side(name).encode(sample(name), text.is_tokenized) for name in SIDES)
-            options += f" --model_type={settings.segmenter.removeprefix('spm-')}"
-            path = folder / method.spec.vocabularies[0]
-            make_vocabulary(sides, settings.vocab_size, options, marian_bin, path)
-        else:
-            method.fit_subwords(sample, text.is_tokenized)
         method.save(folder)
 
 
@@ -83,8 +76,7 @@ def fit_restorer(shards: list[Path], text: Text, case_sample: int | None, out: P
 
 def encode(shard: Path, method: Path, text: Text, out: Path) -> None:
     fitted = Method.load(method)
-    is_plain = bool(fitted.spec.marian_vocabulary)
-    count = rough_counter(method / fitted.spec.vocabularies[0]) if is_plain else count_tokens
+    count = fitted.segmenter.count
     lengths: Counter[int] = Counter()
     pairs = text.pairs([shard], None, is_augmented=True)
     with atomic_folder(out) as folder:
@@ -113,7 +105,9 @@ def _digest_of_text(path: Path, lines: int) -> str:
     return digest.hexdigest()
 
 
-def _example(method: Method) -> dict[str, str]:
+def _example(method: Method) -> dict[str, str] | None:
+    if not method.segmenter.gives_pieces:
+        return None
     name = SIDES[method.settings.tgt == "en"]
     forms = {"case_scheme": method.side(name, subwords=False), "pieces": method.side(name)}
     return {"text": EXAMPLE} | {form: next(side.encode([EXAMPLE])) for form, side in forms.items()}
@@ -126,8 +120,12 @@ def assemble(encoded: list[Path], method: Path, dev: Path, out: Path) -> None:
     dev_pairs = [p for p in zip(dev_set.source(), dev_set.references()[0], strict=True) if all(p)]
     if not dev_pairs:
         raise CasemtError(f"{dev} has no line with both a source and a translation.")
-    vocabularies = [method / name for name in fitted.spec.vocabularies]
-    digests = [pieces_of(p) if p.suffix == ".spm" else list(read_lines(p)) for p in vocabularies]
+    digests = [
+        list(read_lines(method / name))
+        if fitted.segmenter.gives_pieces
+        else fitted.segmenter.vocabulary()
+        for name in fitted.vocabularies
+    ]
     with atomic_folder(out) as folder:
         for name, dev_lines in zip(SIDES, zip(*dev_pairs, strict=True), strict=True):
             train, dev_file = folder / f"train.{name}.gz", folder / f"dev.{name}"
@@ -143,6 +141,6 @@ def assemble(encoded: list[Path], method: Path, dev: Path, out: Path) -> None:
             "digest": json_digest(digests),
             "sizes": {path.name: path.stat().st_size for path in sorted(folder.iterdir())},
             "lengths": lengths,
-            "example": None if fitted.spec.marian_vocabulary else _example(fitted),
+            "example": _example(fitted),
         }
         write_json(folder / SUMMARY, summary)

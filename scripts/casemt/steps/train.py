@@ -18,7 +18,7 @@ from casemt.marian.decoding import Decoder
 from casemt.marian.options import check_device, identity
 from casemt.marian.process import Machine
 from casemt.marian.training import Training
-from casemt.methods.method import SIDES
+from casemt.methods.method import SIDES, Method
 from casemt.methods.registry import METHODS
 from casemt.subwords.segmenter import SPECIALS
 from casemt.text.files import (
@@ -50,12 +50,15 @@ def _rehearse(setup: Setup, machine: Machine, folder: Path) -> None:
     """Train for one update, validate and decode, with the real options on a toy corpus."""
     words = list("abcdefghijklmnop")
     corpus, vocabularies = [], []
-    for side, name in zip(SIDES, METHODS[setup.method].vocabularies, strict=True):
-        has_factors = name.endswith(".fsv")
+    spec = METHODS[setup.method]
+    for side, handling in zip(SIDES, (spec.source, spec.target), strict=True):
+        has_factors = handling.has_factors
         vocabularies.append(folder / ("vocab.fsv" if has_factors else "vocab.txt"))
         entries = Factors.vocabulary(SPECIALS, words) if has_factors else [*SPECIALS, *words]
         write_lines(vocabularies[-1], entries)
-        tokens = [Factors().write(word, Shape.LOWER) if has_factors else word for word in words[:2]]
+        tokens = [Factors("en").write(w, Shape.LOWER) if has_factors else w for w in words[:2]]
+            Factors("en").write(word, Shape.LOWER) if has_factors else word for word in words[:2]
+        ]
         corpus.append(folder / side)
         write_lines(corpus[-1], [" ".join(tokens)] * 64)
     options = setup.training | {"after": "1u"}
@@ -138,7 +141,7 @@ def train(
         _folder_for(model.parent / "checkpoints", settings, label),
         [corpus / f"train.{side}.gz" for side in SIDES],
         [corpus / f"dev.{side}" for side in SIDES],
-        [method / file for file in METHODS[name].vocabularies],
+        [method / file for file in Method.load(method).vocabularies],
         options,
         machine,
     )

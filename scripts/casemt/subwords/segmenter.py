@@ -3,8 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from itertools import chain
 from pathlib import Path
+from typing import ClassVar
 
+from casemt.text.lines import count_tokens
 from casemt.text.memo import MAX_CHARACTERS, MAX_ENTRIES
 
 BREAK = "\x01"
@@ -14,7 +17,7 @@ SPECIALS = ("</s>", "<unk>")
 
 @dataclass(frozen=True)
 class Demands:
-    """What a case scheme needs from its segmenter; `Scheme` explains the fields."""
+    """What a case scheme needs from its segmenter; `Handling` explains the fields."""
 
     tags: tuple[str, ...] = ()
     markers: str = ""
@@ -22,11 +25,20 @@ class Demands:
 
 
 class Segmenter(ABC):
+    gives_pieces: ClassVar[bool] = True
+    """If not, Marian gets text and splits it by itself, so no other toolkit can use the method."""
+    vocabulary_file: ClassVar[str] = "vocab.txt"
+    marian_bin: str | None = None
+    """The Marian to fit with, for a segmenter that needs one."""
+
     def __init__(self, demands: Demands) -> None:
         self.demands = demands
 
     @abstractmethod
     def fit(self, lines: Iterable[str], size: int) -> None: ...
+
+    def fit_sides(self, sides: Sequence[Iterable[str]], size: int) -> None:
+        self.fit(chain.from_iterable(sides), size)
 
     @abstractmethod
     def save(self, folder: Path) -> None: ...
@@ -45,6 +57,10 @@ class Segmenter(ABC):
     @abstractmethod
     def surfaces(self, pieces: Sequence[str]) -> list[str]:
         """For each piece, the text it stands for, spaces included. Accepts any pieces."""
+
+    def count(self, line: str) -> int:
+        """How many tokens the model sees in a line that `split` gave."""
+        return count_tokens(line)
 
 
 class WordCache:
