@@ -57,8 +57,6 @@ def _rehearse(setup: Setup, machine: Machine, folder: Path) -> None:
         entries = Factors.vocabulary(SPECIALS, words) if has_factors else [*SPECIALS, *words]
         write_lines(vocabularies[-1], entries)
         tokens = [Factors("en").write(w, Shape.LOWER) if has_factors else w for w in words[:2]]
-            Factors("en").write(word, Shape.LOWER) if has_factors else word for word in words[:2]
-        ]
         corpus.append(folder / side)
         write_lines(corpus[-1], [" ".join(tokens)] * 64)
     options = setup.training | {"after": "1u"}
