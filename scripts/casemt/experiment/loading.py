@@ -1,5 +1,6 @@
 """Reading YAML into config blocks, with errors that name the key and the likely fix."""
 
+import reprlib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any, TypeVar, get_args
@@ -8,29 +9,20 @@ import yaml
 from pydantic import BaseModel, ValidationError
 
 from casemt.errors import CasemtError, suggest
+from casemt.experiment.config import Config
+from casemt.experiment.yaml_text import MAX_BYTES, parse
 
 B = TypeVar("B", bound=BaseModel)
 
 
-class _Loader(yaml.SafeLoader):
-    """YAML lets a repeated key silently replace the first, and with it a corpus or a whole pair."""
-
-    def construct_mapping(self, node: yaml.MappingNode, deep: bool = False) -> dict[Any, Any]:
-        seen = set()
-        for key, _ in node.value:
-            if isinstance(key, yaml.ScalarNode) and key.value != "<<":
-                if key.value in seen:
-                    problem = f"the key '{key.value}' is given twice"
-                    raise yaml.MarkedYAMLError(problem=problem, problem_mark=key.start_mark)
-                seen.add(key.value)
-        return super().construct_mapping(node, deep)
-
-
 def read_yaml(path: Path) -> dict[str, Any]:
+    """A config or a recipe. Keys, and values where only text will do, stay as they were typed."""
     if not path.is_file():
         raise CasemtError(f"There is no file {path}.")
+    if path.stat().st_size > MAX_BYTES:
+        raise CasemtError(f"{path} is larger than {MAX_BYTES:,} bytes, too large for a config.")
     try:
-        content = yaml.load(path.read_text(encoding="utf-8-sig"), _Loader)
+        content = parse(path.read_text(encoding="utf-8-sig"), Config)
     except UnicodeDecodeError as error:
         raise CasemtError(f"{path} is not UTF-8. Save it in that encoding.") from error
     except yaml.MarkedYAMLError as error:
@@ -67,11 +59,11 @@ def _explain(block: type[BaseModel], error: Mapping[str, Any]) -> str:
     elif error["type"] == "missing":
         problem = "This key is required."
     elif error["type"] in ("model_type", "dict_type"):
-        problem = f"Expected keys and values here, not {error['input']!r}."
+        problem = f"Expected keys and values here, not {reprlib.repr(error['input'])}."
     elif error["type"] == "value_error":
         problem = str(error["ctx"]["error"])
     else:
-        problem = f"{error['msg']}, not {error['input']!r}."
+        problem = f"{error['msg']}, not {reprlib.repr(error['input'])}."
     return f"{'.'.join(map(str, location))}: {problem}"
 
 

@@ -9,6 +9,7 @@ from casemt.errors import CasemtError
 from casemt.methods.registry import OURS, TOKENIZERS, look_up, provider_of
 from casemt.methods.side import Side
 from casemt.subwords.segmenter import SPECIALS, Demands
+from casemt.text.case import language_of_method
 from casemt.text.lines import write_lines
 from casemt.text.stored import seal, unsealed
 
@@ -40,8 +41,8 @@ class Method:
         self.settings = settings
         self.spec = look_up(settings.method, settings.tokenizer, settings.segmenter)
         self.handling = {
-            "src": self.spec.source(settings.src),
-            "tgt": self.spec.target(settings.tgt),
+            "src": self.spec.source(language_of_method(settings.src)),
+            "tgt": self.spec.target(language_of_method(settings.tgt)),
         }
         both = self.handling.values()
         demands = Demands(

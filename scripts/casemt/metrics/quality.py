@@ -11,7 +11,7 @@ from sacrebleu.metrics.bleu import BLEU
 from sacrebleu.metrics.chrf import CHRF
 
 from casemt.errors import CasemtError
-from casemt.text.case import case_of
+from casemt.text.case import case_of, language_code
 
 RESAMPLES = 1000
 BOOTSTRAPPED = ("bleu", "chrf")
@@ -69,6 +69,7 @@ class Scorer:
             for row in zip(*references, strict=True)
         ]
         written = compared = list(map(list, zip(*given, strict=True)))
+        lang = language_code(lang)
         fold = None if minds_case else lang
         if fold:
             compared = [[line and _folded(line, fold) for line in column] for column in written]

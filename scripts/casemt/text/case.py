@@ -5,11 +5,15 @@ Lithuanian, Greek, Armenian and Dutch. The tests compare with ICU itself, which 
 because PyICU installs only with a compiler and ICU's headers.
 """
 
+import logging
 import re
 import unicodedata
 from functools import cache
 
 from casemt.errors import CasemtError
+from casemt.text.languages import shortest
+
+logger = logging.getLogger(__name__)
 
 _CASELESS = frozenset(
     "am ar as bn bo ckb dv dz fa gu he hi ja km kn ko lo ml mr my ne or pa ps sa sd si "  # noqa: SIM905
@@ -19,15 +23,15 @@ _DOT_ABOVE = "\u0307"
 
 
 def language_code(code: str) -> str:
-    """`tr` for `tr-TR`. A name such as `turkish` would silently get the default case mapping."""
+    """`tr` for `tr-TR` or `tur`. Anything that is not shaped like a code is refused."""
     match = re.fullmatch("([a-z]{2,3})([-_][a-z0-9]+)*", code.lower())
     if not match:
         raise CasemtError(f"'{code}' is not a language code such as en, de or tr.")
-    return match[1]
+    return shortest(match[1])
 
 
 def has_case(lang: str) -> bool:
-    return lang not in _CASELESS
+    return shortest(lang) not in _CASELESS
 
 
 class Case:
@@ -135,4 +139,21 @@ _TAILORED = {
 
 @cache
 def case_of(lang: str) -> Case:
-    return _TAILORED.get(lang, Case)()
+    return _TAILORED.get(shortest(lang), Case)()
+
+
+@cache
+def language_of_method(lang: str) -> str:
+    """The language whose rules a method follows, given the code that it was fitted under.
+
+    A method fitted under `tur` has the default rules, and its models need it to keep them.
+    """
+    if lang in _TAILORED or shortest(lang) not in _TAILORED:
+        return lang
+    logger.warning(
+        "A method fitted under the code '%s' encodes with the default case rules. "
+        "For the language's own, write '%s' and fit or train again.",
+        lang,
+        shortest(lang),
+    )
+    return "und"  # ISO 639's code for no language in particular
