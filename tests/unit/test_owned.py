@@ -1,6 +1,6 @@
 import pytest
 from casemt.errors import CasemtError
-from casemt.text.owned import RECORD, files_in, owned_folder
+from casemt.text.owned import RECORD, owned_folder
 
 
 def put(folder, files):
@@ -15,7 +15,8 @@ def write(folder, files, *recognise):
 
 
 def held(folder):
-    return {name: (folder / name).read_text() for name in files_in(folder) if name != RECORD}
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != RECORD)
+    return {str(path.relative_to(folder)): path.read_text() for path in files}
 
 
 def test_earlier_files_go_and_the_users_stay(tmp_path):

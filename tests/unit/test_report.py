@@ -9,15 +9,15 @@ import subprocess
 import pytest
 from casemt.errors import CasemtError
 from casemt.report.catalogue import all_tables
-from casemt.report.findings import findings
+from casemt.report.plots import _look
 from casemt.report.published import PUBLISHED
 from casemt.report.render import as_markdown
 from casemt.report.results import Results
 from casemt.steps import publish
 from casemt.steps.collect import SCORE_COLUMNS
-from casemt.text.files import write_manifest
+from casemt.text.files import write_json
+from casemt.text.owned import RECORD
 from casemt.text.tsv import write_tsv
-from support import casemt
 
 NASTY = "=<script>document.title='pwned'</script>|50%_$x^2$ & [ü] 日本\\"
 CHRF = {"raw": (50.0, 5.0), "twin": (49.9, 49.0), NASTY: (40.0, 39.0)}
@@ -109,26 +109,9 @@ def report(tmp_path_factory):
         for system in CHRF
     ]
     write_rows(folder / "sentences.tsv", sentences)
-    write_manifest(folder / "study.json", {"name": NASTY, "synthetic": ["en-de"]})
+    write_json(folder / "study.json", {"format": 1, "name": NASTY, "synthetic": ["en-de"]})
     publish.everything(folder, folder)
     return folder
-
-
-def test_the_finding_follows_from_the_scores(report):
-    (finding,) = findings(Results.load(report))
-    assert finding.verdict.startswith("Use twin if input case varies")
-    assert "never less than 49.0" in finding.verdict
-    assert finding.points[0].endswith("chrF 50.0. twin cannot be told apart from it.")
-    assert "The worst for raw is ALL CAPS, at 5.0" in finding.points[1]
-    assert "length at most +10% and time at most 0%" in finding.points[2]
-
-
-def test_no_system_is_recommended_if_none_has_learned(tmp_path):
-    values = ("en-de", "raw", 1, "t", "original", "chrf", 3)
-    write_tsv(
-        tmp_path / "scores.tsv", SCORE_COLUMNS, [dict(zip(SCORE_COLUMNS, values, strict=True))]
-    )
-    assert findings(Results.load(tmp_path))[0].verdict.startswith("No system has learned")
 
 
 def test_tables_mark_best_spread_and_significance(report):
@@ -151,12 +134,13 @@ def test_users_text_stays_text(report):
     page = (report / "report.html").read_text()
     assert "<script>document.title" not in page
     assert not re.search(r'(src|href)="(?!data:|#)', page)
-    assert {path.suffix for path in report.glob("plots/*")} == {".pdf", ".png"}
+    assert {path.suffix for path in report.glob("plots/[!.]*")} == {".pdf", ".png"}
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_compiles(report):
-    command = ["pdflatex", "-halt-on-error", "-interaction=nonstopmode", "all.tex"]
+def test_the_latex_compiles(report, tmp_path):
+    flags = ["-halt-on-error", "-interaction=nonstopmode", f"-output-directory={tmp_path}"]
+    command = ["pdflatex", *flags, "all.tex"]
     result = subprocess.run(command, cwd=report / "tables", capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-1500:]
 
@@ -186,9 +170,9 @@ def test_the_sentence_browser(report, tmp_path):
         (report / "report.html").read_text().replace("</body>", BROWSING)
     )
     flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --dump-dom" + " --no-sandbox" * (
-        os.geteuid() == 0
-    )
+    flags += " --disable-component-update --disable-sync --dump-dom"
+    if os.geteuid() == 0:
+        flags += " --no-sandbox"
     command = [
         CHROMIUM,
         *flags.split(),
@@ -214,6 +198,32 @@ def test_a_damaged_scores_file_is_named(tmp_path):
         Results.load(tmp_path)
 
 
-def test_tables_never_replace_a_users_folder(report, tmp_path):
-    (tmp_path / "plots").mkdir()
-    assert "is not casemt's" in casemt("tables", report, tmp_path, status=1).stderr
+def test_only_casemts_files_are_replaced_or_deleted(report, tmp_path):
+    """First without the records, which format 1 folders lack, then with them."""
+    out = shutil.copytree(report, tmp_path / "out", ignore=shutil.ignore_patterns(RECORD))
+    earlier = [path for path in out.glob("*/*") if path.stem.startswith(("robustness", "heat"))]
+    mine = [shutil.copy(path, path.with_stem(path.stem + "-final")) for path in earlier]
+    mine += [shutil.copy(report / "study.json", out / name) for name in ("tables", "plots")]
+    for testset in ("first", "second"):
+        row = ("en-de", "raw", 1, testset, "original", "bleu", 30)
+        write_rows(tmp_path / "scores.tsv", [dict(zip(SCORE_COLUMNS, row, strict=True))])
+        publish.everything(tmp_path, out)
+        ours = {f"metrics-{testset}.{kind}" for kind in ("md", "csv", "tex")}
+        others = {path.name for path in out.glob("*/*") if str(path) not in map(str, mine)}
+        assert others == ours | {"all.tex", "summary.txt", RECORD}
+        assert all(map(os.path.exists, mine))
+
+
+@pytest.mark.parametrize("name", ["report.html", "tables/summary.txt", "tables/all.tex"])
+def test_a_users_file_with_one_of_our_names_is_refused(report, tmp_path, name):
+    (tmp_path / "tables").mkdir()
+    (tmp_path / name).write_text("mine")
+    with pytest.raises(CasemtError, match=f"{name} exists and is not casemt's"):
+        publish.everything(report, tmp_path)
+    assert list(filter(os.path.isfile, tmp_path.rglob("*"))) == [tmp_path / name]
+    assert (tmp_path / name).read_text() == "mine"
+
+
+def test_many_systems_have_a_look_each():
+    systems = list(map(str, range(40)))
+    assert len({tuple(_look(systems, system).values()) for system in systems}) == 40

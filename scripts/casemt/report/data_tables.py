@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from casemt.filtering.filters import RULES
 from casemt.report.results import Results, arrow
-from casemt.report.table import Cell, Table, file_name, number
+from casemt.report.table import MISSING, Cell, Table, file_name, number
 
 
 def _count(text: str | int) -> Cell:
@@ -26,7 +26,8 @@ def corpora(results: Results) -> Iterator[Table]:
     kept = _totals(results, "kept")
     for row in sets:
         column = ("", arrow(row["direction"]))
-        table.put(("train",), column, _count(kept[row["pair"]]))
+        if row["pair"] in kept:
+            table.put(("train",), column, _count(kept[row["pair"]]))
         label = "dev" if row["role"] == "dev" else f"test: {row['set']}"
         table.put((label,), column, _count(row["lines"]))
     yield table
@@ -41,7 +42,8 @@ def filtering(results: Results) -> Iterator[Table]:
     for pair, read in _totals(results, "read").items():
         table.put((pair,), ("", "Raw"), _count(read))
         table.put((pair,), ("", "Filtered"), _count(kept[pair]))
-        table.put((pair,), ("", "Retained"), number(100 * kept[pair] / read, ".0f", "%"))
+        share = 100 * kept[pair] / read if read else None
+        table.put((pair,), ("", "Retained"), number(share, ".0f", "%"))
     yield table
 
 
@@ -84,6 +86,8 @@ def training(results: Results) -> Iterator[Table]:
             ("Updates", "updates"),
         ):
             table.put(key, ("", heading), _count(row[column]))
+        for heading, column in (("Marian", "marian"), ("Devices", "devices")):
+            table.put(key, ("", heading), Cell(row[column]) if row.get(column) else MISSING)
     yield table
 
 

@@ -1,112 +1,218 @@
-"""What the scores say, in plain words. Quality means chrF here."""
+"""What the scores say of each direction, in plain words. Quality means chrF here."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from casemt.report.results import VARIANT_NAMES, Results, View
+from casemt.report.doubts import failures, leak_warning, many_in_capitals
+from casemt.report.notes import annotated, variants_note
+from casemt.report.ranking import Ranking, Trial, highest_cost, trials_of
+from casemt.report.results import Results, View, arrow, label_of
 from casemt.report.table import Cell, Table, number
+from casemt.report.variant_tables import cost_note, put_costs
+from casemt.text.variants import ORIGINAL, VARIANTS
 
 _CLOSE = 1.0  # chrF
-_UNUSABLE = 15.0  # chrF; below it, ranking systems means nothing
+_STEEP = 5.0  # chrF; a system that falls further does not hold up
+_WHOLE_LINE = {ORIGINAL, "upper", "lower", "title"}
 
 
 @dataclass(frozen=True)
 class Finding:
     title: str
-    choice: str
-    verdict: str
+    choice: str | None
+    warning: str
+    answer: str
+    scope: str
     points: list[str]
     table: Table
 
-
-def _listed(names: Sequence[str]) -> str:
-    return names[0] if len(names) == 1 else f"{', '.join(names[:-1])} and {names[-1]}"
-
-
-def _highest(view: View, system: str, metric: str) -> float | None:
-    changes = [view.against_base(system, variant, metric) for variant in view.variants]
-    return max((change for change in changes if change is not None), default=None)
+    @property
+    def verdict(self) -> str:
+        return " ".join(filter(None, (self.warning, self.answer, self.scope)))
 
 
-def _ordinary_text(view: View, ordinary: dict[str, float], level: list[str]) -> str:
-    best, *others = level
-    text = f"On ordinary text {best} scores highest, with chrF {ordinary[best]:.1f}."
-    if len(ordinary) == 1:
-        return text
-    if not view.results.tests:
-        return f"{text} These scores have no significance tests, so small gaps may be chance."
-    if others:
-        return f"{text} {_listed(others)} cannot be told apart from it."
-    return f"{text} Every other system is significantly behind."
+def _listed(names: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(names)
+    return f"{', '.join(others)} and {last}" if others else last
 
 
-def _cost(view: View, system: str) -> str:
-    parts = [
+def _place(trial: Trial) -> str:
+    """Its variant, and its test set if the direction has several."""
+    view = trial.view
+    label = "original text" if trial.variant == ORIGINAL else label_of(trial.variant)
+    has_others = len(view.results.by_direction[view.direction]) > 1
+    return f"{label} ({view.testset})" if has_others else label
+
+
+def _recommendation(ranking: Ranking, is_trusted: bool) -> str:
+    choice = ranking.systems[0]
+    gap, _ = ranking.behind(choice)
+    if len(ranking.systems) == 1:
+        return f"Only {choice} was scored throughout, so there is no choice to make."
+    if all(trial.variant == ORIGINAL for trial in ranking.trials):
+        if gap:
+            return f"{choice} does best over the sets, at most {gap:.1f} chrF behind on any."
+        return f"{choice} scores highest."
+    lead = f"Use {choice} if input case varies" if is_trusted else f"{choice} only seems best"
+    if gap < 0.05:
+        return f"{lead}: it leads the ranking throughout."
+    best = "the best ranked system" if ranking.unranked else "the best"
+    return f"{lead}: it is never more than {gap:.1f} chrF behind {best}."
+
+
+def _sturdiness(ranking: Ranking) -> Iterator[str]:
+    """What the variants cost the first system."""
+
+    def change(fall: float, trial: Trial) -> str:
+        score = trial.scores[choice]
+        return f"from chrF {score + fall:.1f} to {score:.1f} on {_place(trial)}"
+
+    choice = ranking.systems[0]
+    falls = ranking.falls(choice)
+    if steep := [trial for fall, trial in falls if fall > _STEEP]:
+        text = f"But it does not hold up: it falls {change(*falls[0])}"
+        if others := [label_of(t.variant) for t in steep if t.variant != steep[0].variant]:
+            text += f", and by over {_STEEP:.0f} on {_listed(others)}"
+        yield f"{text}."
+    elif falls and falls[0][0] >= 0.05:
+        yield f"Its largest fall with case is {change(*falls[0])}."
+    elif falls:
+        yield "No change of case that was tested lowers its score."
+    for trial in ranking.trials:
+        if trial.variant not in VARIANTS and (fall := trial.fall(choice)) is not None:
+            yield f"It goes {change(fall, trial)}, where spelling may differ too."
+
+
+def _better_on_original(ranking: Ranking) -> str:
+    """The largest lead over the first system on original text that is not just chance."""
+    choice, leads = ranking.systems[0], {}
+    for trial in ranking.trials:
+        if trial.variant == ORIGINAL and trial.is_usable:
+            view, gap = trial.view, trial.scores[trial.best] - trial.scores[choice]
+            is_tested = view.test(choice, trial.best, ORIGINAL, "chrf")
+            if view.differs(choice, trial.best, ORIGINAL, "chrf") if is_tested else gap > _CLOSE:
+                leads[gap] = f"For {_place(trial)} alone, {trial.best} is {gap:.1f} better."
+    return leads[max(leads)] if leads else ""
+
+
+def _coverage(ranking: Ranking) -> Iterator[str]:
+    variants: dict[str, list[str]] = {}
+    for trial in ranking.trials:
+        variants.setdefault(trial.view.testset, []).append(trial.variant)
+    alike: dict[str, list[str]] = {}
+    for testset, names in variants.items():
+        labels = [label_of(name) for name in names if name != ORIGINAL]
+        alike.setdefault(_listed(labels or ["original text only"]), []).append(testset)
+    parts = (f"{labels}, on {_listed(sets)}" for labels, sets in alike.items())
+    yield f"Tested: {'; '.join(parts)}."
+    tested = {trial.variant for trial in ranking.trials}
+    if tested == {ORIGINAL}:
+        yield "No case variant was tested."
+    elif tested <= _WHOLE_LINE:
+        yield "Partial case, such as a shouted word, was not tested."
+    if ranking.unranked:
+        yield f"Not ranked, for lack of some of these scores: {_listed(ranking.unranked)}."
+
+
+def _on_original(trial: Trial) -> str:
+    view, best = trial.view, trial.best
+    text = f"{view.testset}: on original text {best} scores highest, chrF {trial.scores[best]:.1f}."
+    others = sorted(set(trial.scores) - {best}, key=lambda system: (-trial.scores[system], system))
+    level = [system for system in others if not view.differs(system, best, ORIGINAL, "chrf")]
+    if others and not view.results.tests:
+        text += " These scores have no significance tests, so small gaps may be chance."
+    elif level:
+        text += f" {_listed(level)} cannot be told apart from it."
+    elif others:
+        text += " Every other system is significantly behind."
+    if clause := many_in_capitals(view):
+        text += f" That text is not ordinary: {clause}."
+    return text
+
+
+def _points(ranking: Ranking, views: list[View]) -> Iterator[str]:
+    results, (choice, *others) = views[0].results, ranking.systems
+    baseline = results.baseline
+    limit = ranking.behind(choice)[0] + _CLOSE
+    if close := [system for system in others if ranking.behind(system)[0] <= limit]:
+        yield f"Within {_CLOSE:.0f} chrF of {choice} in this ranking: {_listed(close)}."
+    if baseline in others and (falls := ranking.falls(baseline)) and falls[0][0] > _CLOSE:
+        trial = falls[0][1]
+        yield f"The worst for {baseline} is {_place(trial)}, at {trial.scores[baseline]:.1f}."
+    costs = [
         f"{what} at most {number(change, '+.0f', '%').text}"
         for what, metric in (("length", "target_length"), ("time", "decode_seconds"))
-        if (change := _highest(view, system, metric)) is not None
+        if (change := highest_cost(views, choice, metric)) is not None
     ]
-    base = f"Against {view.results.baseline} on ordinary text"
-    return f"{base}, {system} costs {' and '.join(parts)}, in any variant." if parts else ""
+    if costs:
+        yield f"Against {baseline} on original text, {choice} costs {_listed(costs)}."
+    seeds = [
+        figure.seeds
+        for (direction, _, _, system, _), figure in results.figures.items()
+        if direction == views[0].direction and system not in results.external
+    ]
+    if not results.citation and max(seeds, default=0) == 1:
+        yield "One seed does not show the luck of training: add seeds before trusting a small gap."
 
 
-def _finding(view: View) -> Finding | None:
-    scores = {s: view.value(s, "original", "chrf") for s in view.systems}
-    ordinary = {system: score for system, score in scores.items() if score is not None}
-    if not ordinary:
-        return None
-    ranked = sorted(ordinary, key=ordinary.__getitem__, reverse=True)
-    level = [s for s in ranked if not view.differs(s, ranked[0], "original", "chrf")]
-    variant = {system: view.worst_variant(system) or "original" for system in ranked}
-    worst = {system: view.value(system, variant[system], "chrf") or 0.0 for system in ranked}
-    sturdy = sorted(ranked, key=worst.__getitem__, reverse=True)
-    choice, baseline = sturdy[0], view.results.baseline
+def _table(ranking: Ranking, views: list[View]) -> Table:
+    def put(system: str, group: str, gap: float, trial: Trial) -> None:
+        table.put((system,), (group, "chrF"), number(max(0, gap)))
+        table.put((system,), (group, "On"), Cell(_place(trial) if gap >= 0.05 else ""))
 
-    points = [_ordinary_text(view, ordinary, level)]
-    if ordinary[ranked[0]] < _UNUSABLE:
-        verdict = "No system has learned to translate this set. Train longer, or on more data."
-    elif len(view.variants) == 1:
-        verdict = f"{choice} scores highest. No case variant was tested."
+    results = views[0].results
+    table = Table("finding", "The ranking", ("System",), results.caveat(views[0].direction))
+    notes = {}
+    for system in ranking.systems:
+        if len(ranking.systems) > 1:
+            put(system, "Furthest behind", *ranking.behind(system))
+            notes["behind"] = (
+                "Furthest behind: against the best of these systems in the same variant and set, "
+                "as some variants are easier than others. A variant that all fail is left out."
+            )
+        if falls := ranking.falls(system):
+            put(system, "Largest fall", *falls[0])
+            notes["fall"] = "Largest fall: from its own score on original text, with case alone."
+        put_costs(table, views, system)
+    table.mark_best_in(("Furthest behind", "chrF"), lowest=True)
+    variants = variants_note(list(dict.fromkeys(trial.variant for trial in ranking.trials)))
+    return annotated(table, results, *notes.values(), variants, cost_note(table, results))
+
+
+def _finding(views: list[View]) -> Finding:
+    trials = trials_of(views)
+    leaks = {view: warning for view in views if (warning := leak_warning(view))}
+    clean = [trial for trial in trials if trial.view not in leaks]
+    ranking = Ranking(clean or trials)
+    ranked = list(dict.fromkeys(trial.view for trial in ranking.trials))
+    warnings = list(leaks.values())
+    if leaks and clean:
+        warnings.append("What follows rests on the other sets.")
+    elif leaks:
+        warnings.append("Keep such lines out of training (`exclude`) before choosing a system.")
+
+    failed = failures(clean or trials)
+    points = [_on_original(trial) for trial in trials if trial.variant == ORIGINAL]
+    if ranking.has_learned:
+        answer = [_recommendation(ranking, bool(clean)), *_sturdiness(ranking)]
+        answer += [_better_on_original(ranking), *failed]
+        points[:0] = _points(ranking, ranked)
     else:
-        verdict = (
-            f"Use {choice} if input case varies: it scores chrF {ordinary[choice]:.1f} on ordinary "
-            f"text and never less than {worst[choice]:.1f}."
-        )
-        if choice not in level:
-            gap = ordinary[ranked[0]] - ordinary[choice]
-            verdict += f" For ordinary text alone, {ranked[0]} is {gap:.1f} better."
-        close = [system for system in sturdy[1:] if worst[choice] - worst[system] <= _CLOSE]
-        text = f"{choice} holds up best in its worst variant"
-        text += f", with {_listed(close)} within {_CLOSE:.0f} chrF of it." if close else "."
-        if baseline in worst and baseline != choice:
-            name = VARIANT_NAMES.get(variant[baseline], variant[baseline])
-            text += f" The worst for {baseline} is {name}, at {worst[baseline]:.1f}."
-        points.append(text)
-    points.append(_cost(view, choice))
-    if not view.results.citation and max(f.seeds for f in view.results.figures.values()) == 1:
-        points.append(
-            "One seed does not show the luck of training: add seeds before trusting a small gap."
-        )
+        answer = failed or ["The systems that can be ranked score too low to choose from."]
 
-    caveat = view.results.caveat(view.direction)
-    table = Table("finding", f"Systems by their worst variant: {view.title}", ("System",), caveat)
-    for system in sturdy:
-        for column, cell in {
-            ("chrF", "Ordinary"): number(ordinary[system]),
-            ("chrF", "Worst"): number(worst[system]),
-            ("chrF", "Worst in"): Cell(VARIANT_NAMES.get(variant[system], variant[system])),
-            ("Highest cost", "Length"): number(
-                _highest(view, system, "target_length"), "+.0f", "%"
-            ),
-            ("Highest cost", "Time"): number(_highest(view, system, "decode_seconds"), "+.0f", "%"),
-        }.items():
-            table.put((system,), column, cell)
-    table.mark_best_in(("chrF", "Ordinary"))
-    table.mark_best_in(("chrF", "Worst"))
-    table.notes = [f"Cost: the highest over the variants, against {baseline} on ordinary text."]
-    title = f"{view.title} ({caveat})" if caveat else view.title
-    return Finding(title, choice, verdict, list(filter(None, points)), table)
+    direction = views[0].direction
+    caveat = views[0].results.caveat(direction)
+    return Finding(
+        title=f"{arrow(direction)} ({caveat})" if caveat else arrow(direction),
+        choice=ranking.systems[0] if ranking.has_learned else None,
+        warning=" ".join(warnings),
+        answer=" ".join(filter(None, answer)),
+        scope=" ".join(_coverage(ranking)),
+        points=points,
+        table=_table(ranking, ranked),
+    )
 
 
 def findings(results: Results) -> list[Finding]:
-    return list(filter(None, map(_finding, results.views)))
+    """One for each direction that has chrF scores."""
+    return [_finding(views) for views in results.by_direction.values() if trials_of(views)]

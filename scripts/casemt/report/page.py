@@ -10,7 +10,7 @@ import yaml
 from casemt.report.catalogue import section_tables
 from casemt.report.findings import findings
 from casemt.report.plots import Plot
-from casemt.report.results import VARIANT_NAMES, Results, arrow
+from casemt.report.results import Results, arrow, label_of
 
 
 def _sentences(results: Results) -> dict[str, Any]:
@@ -18,7 +18,7 @@ def _sentences(results: Results) -> dict[str, Any]:
     sets: dict[str, Any] = {}
     for row in results.rows("sentences"):
         variants = sets.setdefault(f"{arrow(row['direction'])}, {row['testset']}", {})
-        lines = variants.setdefault(VARIANT_NAMES.get(row["variant"], row["variant"]), {})
+        lines = variants.setdefault(label_of(row["variant"]), {})
         about = {"line": int(row["line"]), "source": row["source"], "reference": row["reference"]}
         outputs = lines.setdefault(row["line"], about | {"outputs": []})["outputs"]
         outputs.append([row["system"], row["translation"], row["miscased"].split()])

@@ -13,11 +13,15 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from casemt.report.results import VARIANT_NAMES, Results, View, arrow
+from casemt.report.notes import variants_note
+from casemt.report.results import Results, View, arrow, heading_of
 from casemt.report.table import file_name
 
 _OKABE_ITO = ("#000000", "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7")
-_MARKERS = "osD^vP*X<>hp"
+_MARKERS = "osD^vP*X"
+_WIDTH = 6.4  # inches
+_CHARACTER = 0.08  # inches, at 10 points
+_LONGEST_NAME = 28  # characters on a line
 _STYLE: dict[Any, Any] = {
     "text.parse_math": False,  # a $ in a name is a dollar sign
     "axes.spines.top": False,
@@ -34,19 +38,35 @@ class Plot:
 
 
 def _look(view_systems: list[str], system: str) -> dict[str, Any]:
-    """Colour and shape both change from system to system, so neither is needed alone."""
+    """Colour and shape change from system to system; each new round of colours is filled anew."""
     index = view_systems.index(system)
-    return {"color": _OKABE_ITO[index % len(_OKABE_ITO)], "marker": _MARKERS[index % len(_MARKERS)]}
+    turn, colour = divmod(index, len(_OKABE_ITO))
+    return {
+        "color": _OKABE_ITO[colour],
+        "marker": _MARKERS[index % len(_MARKERS)],
+        "fillstyle": ("full", "none", "left")[turn % 3],
+    }
+
+
+def _folded(text: str, width: int = _LONGEST_NAME) -> str:
+    return textwrap.fill(text, width)
 
 
 def _legend(figure: Figure, entries: dict[str, Any]) -> None:
-    handles, labels = list(entries.values()), list(entries)
-    figure.legend(handles, labels, loc="outside lower center", ncols=3, frameon=False, fontsize=9)
+    """Add a legend in as many columns as fit, and make the figure taller by its height."""
+    labels = list(map(_folded, entries))
+    longest = min(_LONGEST_NAME, max(map(len, entries)))
+    columns = int(_WIDTH / (_CHARACTER * longest + 0.4))
+    legend = figure.legend(
+        list(entries.values()), labels, loc="outside lower center", ncols=columns,
+        frameon=False, fontsize=9, handletextpad=0.3, columnspacing=1,
+    )  # fmt: skip
+    figure.set_figheight(figure.get_figheight() + legend.get_window_extent().height / figure.dpi)
 
 
 def _quality_against_time(view: View) -> Figure | None:
-    figure = Figure(figsize=(6.4, 4.2 + 0.07 * len(view.systems)), layout="constrained")
-    titles = ["Ordinary text", "Worst variant"][: min(2, len(view.variants))]
+    figure = Figure(figsize=(_WIDTH, 4.2), layout="constrained")
+    titles = ["Original text", "Worst variant"][: min(2, len(view.variants))]
     entries = {}
     for axes, title in zip(figure.subplots(1, len(titles), squeeze=False)[0], titles, strict=True):
         for system in view.systems:
@@ -78,7 +98,15 @@ def _heat_map(view: View) -> Figure | None:
     scores = np.array(rows, dtype=float)
     if np.isnan(scores).all():
         return None
-    figure = Figure(figsize=(6.4, 1.1 + 0.3 * len(view.systems)), layout="constrained")
+    systems = list(map(_folded, view.systems))
+    variants = [_folded(heading_of(variant), 9) for variant in view.variants]
+    row_lines, heading_lines = (
+        max(label.count("\n") + 1 for label in labels) for labels in (systems, variants)
+    )
+    longest = min(_LONGEST_NAME, max(map(len, view.systems)))
+    width = max(_WIDTH, 0.3 + _CHARACTER * longest + 0.72 * len(variants))
+    height = 0.9 + 0.15 * heading_lines + (0.13 + 0.17 * row_lines) * len(systems)
+    figure = Figure(figsize=(width, height), layout="constrained")
     axes = figure.subplots()
     axes.imshow(scores, cmap="cividis", aspect="auto")
     for (row, column), score in np.ndenumerate(scores):
@@ -87,8 +115,8 @@ def _heat_map(view: View) -> Figure | None:
         axes.text(
             column, row, text, ha="center", va="center", color="white" if is_dark else "black"
         )
-    axes.set_xticks(range(len(view.variants)), [VARIANT_NAMES.get(v, v) for v in view.variants])
-    axes.set_yticks(range(len(view.systems)), view.systems)
+    axes.set_xticks(range(len(variants)), variants, fontsize=9)
+    axes.set_yticks(range(len(systems)), systems)
     axes.tick_params(length=0, labeltop=True, labelbottom=False)
     axes.spines[:].set_visible(False)
     return figure
@@ -104,7 +132,7 @@ def _learning_curves(results: Results, direction: str) -> Figure | None:
         if row["metric"] == metric:
             curves[row["system"], row["seed"]].append((int(row["update"]), float(row["value"])))
     systems = list(dict.fromkeys([*results.systems(direction), *(system for system, _ in curves)]))
-    figure = Figure(figsize=(6.4, 4.2 + 0.07 * len(systems)), layout="constrained")
+    figure = Figure(figsize=(_WIDTH, 4.2), layout="constrained")
     axes, entries = figure.subplots(), {}
     for (system, _), curve in curves.items():
         style: dict[str, Any] = _look(systems, system) | {"markevery": max(1, len(curve) // 10)}
@@ -117,19 +145,22 @@ def _learning_curves(results: Results, direction: str) -> Figure | None:
 
 def _figures(results: Results) -> Iterator[tuple[str, str, str, str, Figure | None]]:
     """Each with its file name, direction, title and a word on how to read it."""
+    reading = "Up and left is better. Bars are the 95% interval and the spread of repeated timings."
+    if results.external:
+        reading += " An external command's hardware is unknown; a system with no time is left out."
     for view in results.views:
         yield (
             file_name("quality-time", view.direction, view.testset),
             view.direction,
             f"Quality against time: {view.title}",
-            "Up and left is better. Bars are the 95% interval and the spread of repeated timings.",
+            reading,
             _quality_against_time(view),
         )
         yield (
             file_name("heat-map", view.direction, view.testset),
             view.direction,
             f"chrF by system and variant: {view.title}",
-            "A row of one colour is a system that case does not trouble.",
+            f"A row of one colour is untroubled by case. {variants_note(view.variants)}",
             _heat_map(view),
         )
     for direction in results.distinct("direction"):
@@ -149,7 +180,7 @@ def draw_plots(results: Results, folder: Path) -> list[Plot]:
         for name, direction, title, reading, figure in _figures(results):
             if figure:
                 caveat = results.caveat(direction)
-                figure.suptitle(textwrap.fill(title + f" ({caveat})" * bool(caveat), 70), size=11)
+                figure.suptitle(_folded(f"{title} ({caveat})" if caveat else title, 70), size=11)
                 figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})
                 figure.savefig(folder / f"{name}.png", dpi=150)
                 plots.append(Plot(f"{title}. {reading}", (folder / f"{name}.png").read_bytes()))

@@ -10,10 +10,9 @@ import pandas as pd
 from casemt.errors import CasemtError
 from casemt.text.stored import read_manifest
 from casemt.text.tsv import read_tsv
-from casemt.text.variants import VARIANTS
+from casemt.text.variants import ORIGINAL, VARIANTS, variant_named
 
 _KEYS = ["direction", "testset", "variant", "system", "metric"]
-VARIANT_NAMES = {name: variant.label for name, variant in VARIANTS.items()}
 
 
 @dataclass(frozen=True)
@@ -37,16 +36,33 @@ class View:
     def title(self) -> str:
         return f"{arrow(self.direction)}, {self.testset}"
 
-    @property
+    @cached_property
     def systems(self) -> list[str]:
-        return self.results.systems(self.direction)
+        """Those of its direction, but for external ones that were not supplied for this set."""
+        results = self.results
+        expected = results.distinct("system", direction=self.direction, testset=self.testset)
+        expected += [run["system"] for run in results.study.get("missing", [])]
+        systems = results.systems(self.direction)
+        return [
+            system for system in systems if system in expected or system not in results.external
+        ]
 
     @cached_property
     def variants(self) -> list[str]:
-        return self.results.distinct("variant", direction=self.direction, testset=self.testset)
+        """The built-in ones first, whichever system has them."""
+        names = self.results.distinct("variant", direction=self.direction, testset=self.testset)
+        return [n for n in VARIANTS if n in names] + [n for n in names if n not in VARIANTS]
 
     def figure(self, system: str, variant: str, metric: str) -> Figure | None:
-        return self.results.figures.get((self.direction, self.testset, variant, system, metric))
+        figure = self.results.figures.get((self.direction, self.testset, variant, system, metric))
+        if figure and metric.startswith("decode_seconds") and self._was_too_fast(system, variant):
+            return None
+        return figure
+
+    def _was_too_fast(self, system: str, variant: str) -> bool:
+        """Whether a command's time could not be told from its start-up, which is stored as 0."""
+        key = (self.direction, self.testset, variant, system, "decode_seconds")
+        return key in self.results.figures and not self.results.figures[key].mean
 
     def value(self, system: str, variant: str, metric: str) -> float | None:
         figure = self.figure(system, variant, metric)
@@ -62,15 +78,28 @@ class View:
 
     def against_base(self, system: str, variant: str, metric: str) -> float | None:
         """In percent of the baseline on original text."""
-        if metric == "decode_seconds" and self.results.has_mixed_hardware:
+        if metric == "decode_seconds" and not self.results.is_timed_like_baseline(system):
             return None
         value = self.value(system, variant, metric)
-        base = self.value(self.results.baseline, "original", metric)
+        base = self.value(self.results.baseline, ORIGINAL, metric)
         return 100 * (value / base - 1) if base and value is not None else None
 
     def worst_variant(self, system: str) -> str | None:
+        """Where its chrF is lowest; unknown if it lacks a variant."""
         scores = {v: s for v in self.variants if (s := self.value(system, v, "chrf")) is not None}
-        return min(scores, key=scores.__getitem__, default=None)
+        return min(scores, key=scores.__getitem__) if len(scores) == len(self.variants) else None
+
+
+def label_of(name: str) -> str:
+    """What a variant is called in sentences. No two get the same label."""
+    if name not in VARIANTS and any(name == variant.label for variant in VARIANTS.values()):
+        return f"{name} (own)"
+    return variant_named(name).label
+
+
+def heading_of(name: str) -> str:
+    """What a variant is called beside its scores."""
+    return label_of(name) if variant_named(name).minds_case else f"{label_of(name)} (uncased)"
 
 
 def arrow(direction: str) -> str:
@@ -127,6 +156,11 @@ class Results:
         return [View(self, direction, testset) for direction, testset in pairs.to_numpy()]
 
     @cached_property
+    def by_direction(self) -> dict[str, list[View]]:
+        directions = self.distinct("direction")
+        return {d: [view for view in self.views if view.direction == d] for d in directions}
+
+    @cached_property
     def _systems(self) -> dict[str, list[str]]:
         planned = self.study.get("systems", {})
         return {
@@ -148,6 +182,17 @@ class Results:
         return len(self.study.get("hardware", [])) > 1
 
     @property
+    def external(self) -> list[str]:
+        """The systems that were not trained here."""
+        return list(self.study.get("external", []))
+
+    def is_timed_like_baseline(self, system: str) -> bool:
+        """A command's hardware is unknown, so its time compares only with its own."""
+        if system in self.external or self.baseline in self.external:
+            return system.removesuffix("+restore") == self.baseline.removesuffix("+restore")
+        return not self.has_mixed_hardware
+
+    @property
     def citation(self) -> str | None:
         """Set if these figures are a paper's, not measured ones."""
         return self.study.get("citation")
@@ -157,8 +202,9 @@ class Results:
         if self.citation:
             return f"published by {self.study['authors']}, not measured"
         synthetic = set(self.study.get("synthetic", []))
-        is_synthetic = bool(synthetic & set(directions) if directions else synthetic)
-        caveats = ["synthetic data"] * is_synthetic + ["unfinished"] * bool(
-            self.study.get("missing")
-        )
+        caveats = []
+        if synthetic & set(directions) if directions else synthetic:
+            caveats.append("synthetic data")
+        if self.study.get("missing"):
+            caveats.append("unfinished")
         return ", ".join(caveats)

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from casemt.report.results import VARIANT_NAMES, arrow
+from casemt.report.results import arrow, label_of
 from casemt.report.table import Table, number
 
 _HEADINGS = {
@@ -23,10 +23,10 @@ def screen_tables(rows: list[dict[str, Any]], synthetic: list[str]) -> list[Tabl
     for row in rows:
         direction = row["direction"]
         if direction not in tables:
-            title, caveat = f"Before training: {arrow(direction)}", "synthetic data"
-            caveat *= direction in synthetic
+            title = f"Before training: {arrow(direction)}"
+            caveat = "synthetic data" if direction in synthetic else ""
             tables[direction] = Table(f"screen-{direction}", title, ("System",), caveat, [_NOTE])
-        column = (VARIANT_NAMES.get(row["variant"], "Vocabulary"), _HEADINGS[row["metric"]])
+        column = (label_of(row["variant"]) or "Vocabulary", _HEADINGS[row["metric"]])
         tables[direction].put((row["system"],), column, number(row["value"]))
     for table in tables.values():
         for column in table.columns:

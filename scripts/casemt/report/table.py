@@ -1,7 +1,7 @@
 """A table as data, apart from how it is written."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -9,6 +9,8 @@ from casemt.text.files import json_digest
 
 Key = tuple[str, ...]
 Column = tuple[str, str]  # its group, which may be empty, and its own heading
+
+_MOST_COLUMNS = 18  # as in the 2023 paper's widest table
 
 
 @dataclass(frozen=True)
@@ -18,6 +20,12 @@ class Cell:
     spread: str = ""
     is_best: bool = False
     is_significant: bool = False
+
+    def decorated(self, text: str, plus_minus: str = "±", dagger: str = "†") -> str:
+        """The text as some format writes it, followed by the spread and the dagger, if any."""
+        if self.spread:
+            text += f" {plus_minus}{self.spread}"
+        return text + dagger if self.is_significant else text
 
 
 MISSING = Cell("–")
@@ -72,6 +80,24 @@ class Table:
     def body(self) -> list[tuple[Key, list[Cell]]]:
         columns = self.columns
         return [(key, [row.get(c, MISSING) for c in columns]) for key, row in self.rows.items()]
+
+    def _only(self, columns: list[Column]) -> "Table":
+        rows = {key: {c: row.get(c, MISSING) for c in columns} for key, row in self.rows.items()}
+        return replace(self, rows=rows)
+
+    def panels(
+        self, fits: Callable[["Table"], bool] = lambda panel: len(panel.columns) <= _MOST_COLUMNS
+    ) -> list["Table"]:
+        """The table cut into narrower ones, to be stacked. A group stays whole if it fits."""
+        parts: list[list[Column]] = []
+        for name, run in groupby(self.columns, lambda column: column[0]):
+            group = list(run)
+            for more in [group] if name and fits(self._only(group)) else [[c] for c in group]:
+                if parts and fits(self._only(parts[-1] + more)):
+                    parts[-1] += more
+                else:
+                    parts.append(more)
+        return list(map(self._only, parts)) or [self]
 
     def mark_best(self, places: Iterable[tuple[Key, Column]], lowest: bool = False) -> None:
         """Cells that read the same as the best are marked with it."""

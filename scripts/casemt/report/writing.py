@@ -3,23 +3,31 @@
 import textwrap
 from pathlib import Path
 
-from casemt.report.render import as_csv, as_latex, as_markdown, as_plain_text, latex_document
+from casemt.report.latex import as_latex, latex_document
+from casemt.report.released import our_tables
+from casemt.report.render import WIDTH, as_csv, as_markdown, as_plain_text
 from casemt.report.table import Table
-from casemt.text.files import atomic_folder, write_text
+from casemt.text.owned import owned_folder
 
 SUMMARY = "summary.txt"
 
 
 def write_tables(tables: list[Table], main: list[Table], closing: str, out: Path) -> None:
-    """The main tables and the closing words are what a run prints when it ends."""
-    lines = (
-        textwrap.fill(line, 100, break_on_hyphens=False, break_long_words=False)
+    """Write the tables in place of earlier ones, and leave the user's files in `out` alone.
+
+    The main tables and the closing words are what a run prints when it ends.
+    """
+    lines = (  # a path stays whole, to be copied
+        textwrap.fill(line, WIDTH, break_on_hyphens=False, break_long_words="/" not in line)
         for line in closing.split("\n")
     )
-    with atomic_folder(out) as folder:
-        for table in tables:
-            write_text(folder / f"{table.name}.md", as_markdown(table))
-            write_text(folder / f"{table.name}.csv", as_csv(table))
-            write_text(folder / f"{table.name}.tex", as_latex(table))
-        write_text(folder / "all.tex", latex_document(tables))
-        write_text(folder / SUMMARY, "\n".join([*map(as_plain_text, main), *lines]) + "\n")
+    texts = {
+        f"{table.name}.{kind}": render(table)
+        for table in tables
+        for kind, render in (("md", as_markdown), ("csv", as_csv), ("tex", as_latex))
+    }
+    texts["all.tex"] = latex_document(tables)
+    texts[SUMMARY] = "\n".join([*map(as_plain_text, main), *lines]) + "\n"
+    with owned_folder(out, our_tables) as folder:
+        for name, text in texts.items():
+            (folder / name).write_bytes(text.encode())

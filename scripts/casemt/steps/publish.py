@@ -5,15 +5,24 @@ from pathlib import Path
 from casemt.errors import CasemtError
 from casemt.report.catalogue import all_tables
 from casemt.report.findings import findings
+from casemt.report.released import is_our_page, our_plots
 from casemt.report.results import Results
-from casemt.report.writing import SUMMARY, write_tables
-from casemt.text.files import atomic_folder, write_text
+from casemt.report.writing import write_tables
+from casemt.text.files import write_text
+from casemt.text.owned import owned_folder
+
+_MOST_PRINTED = 8
+
+
+def _refuse_to_replace_anothers_page(path: Path) -> None:
+    if path.exists() and not is_our_page(path):
+        raise CasemtError(f"{path} exists and is not casemt's. Move it, or name another folder.")
 
 
 def tables(scores: Path, out: Path) -> None:
     results = Results.load(scores.parent)
     made = all_tables(results)
-    main = [table for table in made if table.name.startswith("robustness-")][:8]
+    main = [table for table in made if table.name.startswith("variants-")][:_MOST_PRINTED]
     verdicts = [f"{finding.title}: {finding.verdict}" for finding in findings(results)]
     where = f"All tables: {out}\nAll scores: {scores}\nThe report: {out.parent / 'report.html'}"
     write_tables(made, main, "\n\n".join([*verdicts, where]), out)
@@ -23,16 +32,14 @@ def page(scores: Path, plots: Path, out: Path) -> None:
     from casemt.report.page import render_page
     from casemt.report.plots import draw_plots
 
+    _refuse_to_replace_anothers_page(out)
     results = Results.load(scores.parent)
-    with atomic_folder(plots) as folder:
-        html = render_page(results, draw_plots(results, folder))
+    with owned_folder(plots, lambda folder: our_plots(folder, out)) as scratch:
+        html = render_page(results, draw_plots(results, scratch))
     write_text(out, html)
 
 
 def everything(study: Path, out: Path) -> None:
-    is_ours = (out / "tables" / SUMMARY).exists()
-    for name in ("tables", "plots", "report.html"):
-        if (out / name).exists() and not is_ours:
-            raise CasemtError(f"{out / name} exists and is not casemt's. Name another folder.")
+    _refuse_to_replace_anothers_page(out / "report.html")
     tables(study / "scores.tsv", out / "tables")
     page(study / "scores.tsv", out / "plots", out / "report.html")

@@ -13,11 +13,6 @@ RECORD = ".casemt-files.json"
 _SCRATCH = ".casemt-{}.part"
 
 
-def files_in(folder: Path) -> list[str]:
-    """The names of its files at any depth, relative to it. Links to folders are not followed."""
-    return sorted(str(path.relative_to(folder)) for path in folder.rglob("*") if not path.is_dir())
-
-
 def recorded_files(folder: Path) -> set[str] | None:
     """The files that casemt wrote there, or None if the folder has no record."""
     path = folder / RECORD
@@ -79,7 +74,8 @@ def owned_folder(
     scratch.mkdir(parents=True)
     try:
         yield scratch
-        new = set(files_in(scratch)) - {RECORD}
+        files = (path for path in scratch.rglob("*") if not path.is_dir())
+        new = {str(path.relative_to(scratch)) for path in files} - {RECORD}
         _refuse_to_replace_others(folder, new, old)
         _record(folder, old | new)  # a run that is killed from here on leaves no file unclaimed
         for name in old - new:

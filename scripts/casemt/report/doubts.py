@@ -1,0 +1,72 @@
+"""Reasons not to take a test set's scores at face value."""
+
+from casemt.metrics.leaks import is_leaked
+from casemt.report.ranking import Trial, trials_of
+from casemt.report.results import View, label_of
+from casemt.text.variants import ORIGINAL, VARIANTS
+
+_MANY_IN_CAPITALS = 20  # percent of a set's lines
+_FAR_ABOVE = 3.0  # BLEU
+
+
+def leak_warning(view: View) -> str:
+    """A warning with the counts, if much of the set is in training."""
+    where = (view.direction, "test", view.testset)
+    for row in view.results.rows("overlap") if not view.results.citation else []:
+        if (row["direction"], row["role"], row["set"]) == where:
+            leaked, lines = int(row["in_training"]), int(row["lines"])
+            if is_leaked(leaked, lines):
+                return (
+                    f"Warning: {leaked:,} of {lines:,} lines of {view.testset} are also in "
+                    "training, so its scores cannot be trusted."
+                )
+    return ""
+
+
+def many_in_capitals(view: View) -> str:
+    """A clause that says so, if many of the set's own source lines are in capitals."""
+    shares = view.results.study.get("unusual_case", {}).get(view.direction, {})
+    share = shares.get(view.testset, 0)
+    return f"{share:.0f}% of its lines are mostly in capitals" if share >= _MANY_IN_CAPITALS else ""
+
+
+def _sign_of_case(view: View) -> str:
+    """A clause that shows why case is what makes a set's original text score badly, if it is."""
+    if clause := many_in_capitals(view):
+        return clause
+    for system in view.systems:
+        cased, uncased = (view.value(system, ORIGINAL, metric) for metric in ("bleu", "bleu_lc"))
+        if cased is not None and uncased is not None and uncased - cased >= _FAR_ABOVE:
+            return f"the BLEU of {system} is {cased:.1f}, but {uncased:.1f} ignoring case"
+    for trial in trials_of([view]):
+        if trial.is_usable and trial.variant in VARIANTS:
+            score = trial.scores[trial.best]
+            return f"as {label_of(trial.variant)}, {trial.best} reaches {score:.1f}"
+    return ""
+
+
+def failures(trials: list[Trial]) -> list[str]:
+    """For each of a direction's sets that no system translates as it stands: the likely cause."""
+    originals = [trial for trial in trials if trial.variant == ORIGINAL and not trial.is_usable]
+    signs = {trial: _sign_of_case(trial.view) for trial in originals}
+    learned = next((trial.view.testset for trial in trials if trial.is_usable), None)
+    said = []
+    for trial, sign in signs.items():
+        view = trial.view
+        text = f"{view.testset} (chrF at most {trial.scores[trial.best]:.1f})"
+        if sign:
+            said.append(f"Every system fails on {text} because of its case: {sign}.")
+        elif learned:
+            said.append(
+                f"Every system fails on {text}, though not on all of {learned}: look at its case, "
+                "its domain and whether its lines are aligned."
+            )
+        elif any(signs.values()):
+            said.append(f"Every system fails on {text} too.")
+        elif set(trial.scores) <= set(view.results.external):
+            said.append(f"No system translates {text}: check the direction and the line order.")
+        else:
+            said.append(
+                f"No system has learned to translate {text}. Train longer, or on more data."
+            )
+    return said

@@ -1,0 +1,85 @@
+"""The tables of scores that the papers do not have: the overview, and the intervals."""
+
+from collections.abc import Iterator
+
+from casemt.report.notes import annotated, variants_note
+from casemt.report.ranking import highest_cost
+from casemt.report.results import Results, View, heading_of
+from casemt.report.score_tables import METRIC_NAMES, score_cell
+from casemt.report.table import Cell, Table, file_name, number
+
+
+def put_costs(table: Table, views: list[View], system: str) -> None:
+    for heading, metric in (("Length", "target_length"), ("Time", "decode_seconds")):
+        cell = number(highest_cost(views, system, metric), "+.0f", "%")
+        table.put((system,), ("Highest cost", heading), cell)
+
+
+def cost_note(table: Table, results: Results) -> str:
+    if all(group != "Highest cost" for group, _ in table.columns):
+        return ""
+    return f"Highest cost: over the variants, against {results.baseline} on original text."
+
+
+def overview(results: Results) -> Iterator[Table]:
+    """What a run prints."""
+    for view in results.views:
+        name = file_name("variants", view.direction, view.testset)
+        title = f"chrF in each variant, and cost: {view.title}"
+        table = Table(name, title, ("System",), results.caveat(view.direction))
+        for system in view.systems:
+            for variant in view.variants:
+                cell = score_cell(view, system, variant, "chrf")
+                table.put((system,), ("chrF", heading_of(variant)), cell)
+            shouts = number(view.value(system, "shouted", "shouts_kept"), ".0f", "%")
+            table.put((system,), ("", "Shouts kept"), shouts)
+            put_costs(table, [view], system)
+        for variant in view.variants:
+            table.mark_best_in(("chrF", heading_of(variant)))
+        notes = [variants_note(view.variants)]
+        if ("", "Shouts kept") in table.columns:
+            notes.append("Shouts kept: translations of shouted lines that shout a word too.")
+        if any(group == "chrF" for group, _ in table.columns):
+            yield annotated(table, results, *notes, cost_note(table, results))
+
+
+def intervals(results: Results) -> Iterator[Table]:
+    for view in results.views if results.tests else []:
+        name = file_name("intervals", view.direction, view.testset)
+        title = f"Intervals and tests against {results.baseline}: {view.title}"
+        table = Table(name, title, ("Variant", "System"), results.caveat(view.direction))
+        for variant in view.variants:
+            for system in view.systems:
+                if not any(view.figure(system, variant, metric) for metric in ("bleu", "chrf")):
+                    continue
+                row = (heading_of(variant), system)
+                for metric in ("bleu", "chrf"):
+                    for heading, cell in _uncertainty(view, system, variant, metric).items():
+                        table.put(row, (METRIC_NAMES[metric], heading), cell)
+                for heading, metric in (("Mean", "decode_seconds"), ("SD", "decode_seconds_sd")):
+                    cell = number(view.value(system, variant, metric), ".3f")
+                    table.put(row, ("Seconds", heading), cell)
+                cell = number(view.value(system, variant, "restored_percent"))
+                table.put(row, ("+restore", "Changed %"), cell)
+        note = (
+            "95%: half-width of the bootstrap interval. Seed SD: standard deviation over seeds. "
+            "Significant: p < 0.05 in the paired bootstrap, and every seed of one system above "
+            "every seed of the other. The seconds' SD is over repeated runs."
+        )
+        if ("+restore", "Changed %") in table.columns:
+            note += " Changed: source lines that the restorer changed."
+        yield annotated(table, results, note, variants_note(view.variants))
+
+
+def _uncertainty(view: View, system: str, variant: str, metric: str) -> dict[str, Cell]:
+    baseline, figure = view.results.baseline, view.figure(system, variant, metric)
+    own = view.test(system, system, variant, metric)
+    test = view.test(system, baseline, variant, metric) if system != baseline else {}
+    return {
+        "Mean": number(figure.mean if figure else None, ".2f"),
+        "95%": number(float(own["interval"]) if own else None, ".2f"),
+        "Seed SD": number(figure.spread if figure else None, ".2f"),
+        "Gap": number(float(test["difference"]) if test else None, "+.2f"),
+        "p": number(float(test["p_value"]) if test else None, ".3f"),
+        "Significant": Cell(("no", "yes")[test["significant"] == "1"]) if test else number(None),
+    }
