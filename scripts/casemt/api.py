@@ -47,9 +47,9 @@ def fit(
     truecase_models: Sequence[StrPath] | None = None,
 ) -> None:
     """Fit a method on two line-aligned text files, and save it in the folder `out`."""
+    from casemt.formats.cleaning import respace
     from casemt.formats.lines import strict_lines
     from casemt.formats.opening import File
-    from casemt.formats.reading import respace
     from casemt.sources.corpus import Corpus
 
     folder = Path(out).resolve()

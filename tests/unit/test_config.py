@@ -53,7 +53,7 @@ def with_pair(**changes):
         ),
         (with_pair(dev={"files": {"en": "Makefile", "de": "Makefile"}}), "the same file"),
         (with_pair(dev={"tmx": "{x}.tmx"}), "for variables. Rename it"),
-        (with_pair(dev={"tsv": "Makefile"}), "dev: 'tsv' needs 'columns'"),
+        (with_pair(dev={"tsv": "Makefile"}), "'tsv' needs 'columns'"),
         (with_pair(dev={"sacrebleu": "wmt222"}), "Did you mean 'wmt22'"),
         (with_pair(train=[{"file": "x"}]), "train.0.file: .*Did you mean 'files'"),
         (

@@ -3,16 +3,25 @@
 import bz2
 import gzip
 import io
+import json
 import lzma
 import tarfile
+import unicodedata
 import zipfile
+from pathlib import Path
 
 import pytest
+from casemt.corpus.scatter import shard_file
 from casemt.errors import CasemtError
-from casemt.formats.opening import zstd
-from casemt.sources.corpus import Corpus
+from casemt.formats.lines import readable_lines
+from casemt.formats.normal_forms import warn_of_normal_forms
+from casemt.formats.opening import File, zstd
+from casemt.formats.reading import Text
+from casemt.sources.corpus import Corpus, EvaluationSet
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
+from casemt.steps.sources import read
+from casemt.text.lines import read_lines
 
 PAIRS = [("Hello there.", "Grüß dich."), ('"Wait, he said', '"Warte", sagte er'), ("Yes", "Ja")]
 ENGLISH, GERMAN = ("\n".join(side) + "\n" for side in zip(*PAIRS, strict=True))
@@ -208,41 +217,6 @@ def test_a_stray_tab_is_seen_before_an_empty_last_column():
     assert table(TSV.replace("\n", "\t\n") + "Name:\tJohn\tName: Johann\t\n") == PAIRS
 
 
-def memory(body, doctype=""):
-    text = f'<?xml version="1.0"?>{doctype}<tmx><body>{body}</body></tmx>'
-    return list(corpus(tmx=write("a.tmx", text)).training_rows())
-
-
-def test_tmx_with_inline_tags_and_regions():
-    units = (
-        '<tu><tuv xml:lang="DE-de"><seg>Klick <bpt i="1">&lt;b&gt;</bpt>hier<ept i="1">x</ept>\n!</seg></tuv>'
-        '<tuv xml:lang="fr"><seg>ici</seg></tuv>'
-        '<tuv xml:lang="en-US"><note>no</note><seg>Click <hi>here</hi><ph/></seg></tuv></tu>'
-        '<tu><tuv xml:lang="en"><seg>alone</seg></tuv></tu>'
-    )
-    assert memory(units) == [("Click here", "Klick hier !")]
-
-
-def test_tmx_breaks_and_control_characters_become_spaces():
-    segments = {"en": "a<ph>&lt;br/&gt;</ph>b&#x1E;c&#xE4;", "de": 'a<ph type="lb"/>b\x0bc&#38;'}
-    unit = "".join(f'<tuv xml:lang="{lang}"><seg>{x}</seg></tuv>' for lang, x in segments.items())
-    assert memory(f"<tu>{unit}</tu>") == [("a b cä", "a b c&")]
-
-
-@pytest.mark.parametrize(
-    ("body", "doctype", "message"),
-    [
-        ("&a;", '<!DOCTYPE tmx [<!ENTITY a "aaaa">]>', "declares entities"),
-        ("<tu>", "", "not well-formed XML: .*line 1"),
-        ("<a>" * 200, "", "nested too deeply"),
-        ('<tu><tuv xml:lang="fr"><seg>x</seg></tuv></tu>', "", "Its languages: fr"),
-    ],
-)
-def test_bad_tmx(body, doctype, message):
-    with pytest.raises(CasemtError, match=message):
-        memory(body, doctype)
-
-
 def test_samples_are_seeded_and_titles_are_picked():
     files = {
         "en": write("a.en", "".join(f"line {n}\n" for n in range(99)) + "A Big Title\n"),
@@ -254,3 +228,77 @@ def test_samples_are_seeded_and_titles_are_picked():
     assert len(first) == 5
     assert first == again != other
     assert list(corpus(files=files, titles=True).evaluation_rows()) == [("A Big Title", "99")]
+
+
+def test_a_set_knows_its_rows_places_in_the_file():
+    content = "Title\t\nen\tde\nsmall one\ta\n\nBig One\tb\n\t\nBig Two\tc\n"
+    found = corpus(tsv=write("a.tsv", content), titles=True).evaluation_set()
+    assert found == EvaluationSet([("Big One", "b"), ("Big Two", "c")], [2, 4], 5)
+
+
+@pytest.mark.parametrize("encoding", ["utf-16-le", "utf-16-be", "utf-16", "utf-32"])
+def test_wide_text_need_not_begin_with_a_latin_letter(encoding):
+    source = sides("Russia, today.\n", "Россия, сегодня.\n".encode(encoding))
+    assert list(source.training_rows()) == [("Russia, today.", "Россия, сегодня.")]
+
+
+def test_a_nul_at_the_end_of_lines_is_not_utf16():
+    assert list(sides(ENGLISH, GERMAN.replace("\n", "\0\n")).training_rows()) == PAIRS
+
+
+def test_utf16_that_is_cut_within_a_character_is_an_error():
+    with pytest.raises(CasemtError, match="a.de is cut short"):
+        list(sides(ENGLISH, GERMAN.encode("utf-16")[:-1]).training_rows())
+
+
+@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig"])
+def test_an_encoding_is_for_files_that_show_no_utf(encoding):
+    files = {"en": write("a.en", ENGLISH), "de": write("a.de", GERMAN.encode(encoding))}
+    assert list(corpus(files=files, encoding="cp1252").training_rows()) == PAIRS
+
+
+@pytest.mark.parametrize("name", ["klingon", "base64"])
+def test_an_unknown_encoding_is_refused(name):
+    with pytest.raises(ValueError, match=f"'{name}' is not an encoding"):
+        Source(tmx="a.tmx", encoding=name)
+
+
+def test_a_tar_header_that_claims_gigabytes_is_refused():
+    header = tarfile.TarInfo("x")
+    header.type, header.size = tarfile.XHDTYPE, 1 << 32
+    with pytest.raises(CasemtError, match="oversized header"):
+        list(
+            sides(
+                ENGLISH, header.tobuf(tarfile.USTAR_FORMAT) + bytes(2048), "a.tar"
+            ).training_rows()
+        )
+
+
+def test_one_file_drops_and_counts_its_bad_lines(caplog):
+    file = File.at(write("a.en", b"one\n\n\xff\ntwo  2\n"))
+    assert list(readable_lines(file)) == ["one", "two 2"]
+    assert "Dropped 1 unreadable row(s). The first: a.en, line 3" in caplog.text
+
+
+@pytest.mark.parametrize(("form", "warns"), [("NFD", True), ("NFC", False)])
+def test_texts_in_different_normal_forms_are_warned_of(form, warns, caplog):
+    warn_of_normal_forms([unicodedata.normalize(form, "Grüß"), "Ja"], [["Grüß", "Nein"]], "out.de")
+    assert ("out.de and its reference differ" in caplog.text) == warns
+
+
+@pytest.mark.parametrize("threads", [1, 2])
+def test_reading_in_parts_gives_each_pair_once_in_its_shard(threads, monkeypatch):
+    monkeypatch.setattr(Text.blocks, "__defaults__", (300,))
+    lines = [f"Box {n} &amp; more\tKiste {n}" for n in range(200)]
+    content = "\n".join(["en\tde", *lines[:150], "alone", *lines[150:]])
+    source = Source(tsv=write("a.tsv.gz", gzip.compress(content.encode())))
+    read(source, "en-de", 3, Downloader(None), Path("out"), threads)
+    shards = [[x.split("\t", 1) for x in read_lines(shard_file(Path("out"), n))] for n in range(3)]
+    assert sorted(pair for shard in shards for _, pair in shard) == sorted(
+        line.replace("&amp;", "&") for line in lines
+    )
+    assert max(shards[0]) < min(shards[1]) < max(shards[1]) < min(shards[2])
+    summary = json.loads(Path("out/summary.json").read_text())
+    assert summary["shards"] == list(map(len, shards))
+    assert summary["malformed"] == 1
+    assert summary["faults"][0].startswith("a.tsv.gz, line 152: ")

@@ -8,15 +8,18 @@ from pathlib import Path
 
 import casemt
 from casemt.errors import CasemtError
+from casemt.formats.reading import Text, strictly
 from casemt.text.case import language_code
-from casemt.text.lines import LineWriter, aligned, decode_lines
+from casemt.text.lines import LineWriter
 from casemt.text.variants import VARIANTS
 
 
 def input_lines() -> Iterator[str]:
+    """Each line of standard input, as soon as it has arrived."""
     # A reader of its own: Python cannot shut down while a thread waits on sys.stdin's.
     stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    return decode_lines(stream, "standard input")
+    text = Text("standard input", stream)
+    yield from strictly(text.lines() if stream.seekable() else text.lines(block_size=0))
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -59,7 +62,7 @@ def decode(arguments: Namespace) -> None:
 def translate(arguments: Namespace) -> None:
     translations = casemt.translate(
         arguments.folder,
-        (line.removeprefix("\ufeff") for line in input_lines()),
+        input_lines(),
         threads=arguments.threads,
         gpu=arguments.gpu,
         marian_bin=arguments.marian_bin,
@@ -71,25 +74,29 @@ def translate(arguments: Namespace) -> None:
 
 
 def read(arguments: Namespace) -> None:
-    from casemt.sources.corpus import Corpus
+    from casemt.sources.local import LocalCorpus
 
-    first, second = map(language_code, arguments.langs)
-    corpus = Corpus.of_files(list(map(Path, arguments.files)), (first, second))
+    first, second = (lang for lang in arguments.langs if language_code(lang))
+    corpus = LocalCorpus(list(map(Path, arguments.files)), (first, second), arguments.encoding)
     print_lines(map("\t".join, corpus.training_rows()))
 
 
 def score(arguments: Namespace) -> None:
-    from casemt.formats.lines import strict_lines
+    from casemt.formats.cleaning import respace
+    from casemt.formats.lines import parallel_rows, side_lines
+    from casemt.formats.normal_forms import warn_of_normal_forms
     from casemt.formats.opening import File
     from casemt.metrics.case_accuracy import case_accuracy
     from casemt.metrics.quality import Scorer
 
     lang = language_code(arguments.lang)
     files = [File.at(name) for name in (arguments.hypotheses, *arguments.ref)]
-    rows = list(aligned(*((file, strict_lines(file)) for file in files)))
+    sides = [(files[0], side_lines(files[0])), *((f, side_lines(f, lang)) for f in files[1:])]
+    rows = [tuple(map(respace, row)) for row in strictly(parallel_rows(sides))]
     if not rows:
         raise CasemtError(f"{files[0]} is empty.")
     hypotheses, *references = zip(*rows, strict=True)
+    warn_of_normal_forms(hypotheses, references, files[0])
     scores = Scorer(references, lang).score(hypotheses)
     result = {
         **{name: result.value for name, result in scores.items()},

@@ -1,20 +1,70 @@
-"""One file as lines of text in one language."""
+"""Files that hold one language: plain text, or one side of a WMT test set."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Sequence
 
+from casemt.errors import CasemtError
+from casemt.formats.cleaning import respace
+from casemt.formats.kinds import kind_of
 from casemt.formats.opening import File
-from casemt.formats.reading import parallel_rows, respace, strictly, text_lines
+from casemt.formats.reading import Fault, Row, open_text, strictly
 from casemt.formats.tally import Tally
+from casemt.formats.wmt import Segment, sgml_lines, xml_lines
+from casemt.text.lines import aligned
+
+Lines = Iterable[str | Fault]
 
 
-def strict_lines(file: File) -> Iterator[str]:
+def plain_lines(file: File) -> Iterator[str | Fault]:
+    """Each line, whatever markup it holds."""
+    with open_text(file) as text:
+        yield from text.lines()
+
+
+def side_lines(file: File, lang: str | None = None, translator: str = "") -> Iterator[str | Fault]:
+    """Each sentence. In WMT's XML, `lang` picks the side; without it, the system's output."""
+    with open_text(file) as text:
+        match kind_of(text):
+            case "text":
+                yield from text.lines()
+            case "sgml":
+                yield from sgml_lines(text)
+            case "xml":
+                yield from xml_lines(text, lang, translator)
+            case kind:
+                raise CasemtError(
+                    f"{file} is {kind.upper()}, not one language's text. Name it under "
+                    f"'{kind}' in a config, or print its pairs with 'casemt read'."
+                )
+
+
+def parallel_rows(sides: Sequence[tuple[File, Lines]]) -> Iterator[Row]:
+    """The sides' lines as rows. A fault on one side takes the whole row."""
+    for row in aligned(*sides):
+        for cell in row:
+            if type(cell) is not str:
+                yield _checked(row, sides)
+                break
+        else:
+            yield row  # type: ignore[misc]
+
+
+def _checked(row: tuple[str | Fault, ...], sides: Sequence[tuple[File, Lines]]) -> Row:
+    cells = zip(row, sides, strict=True)
+    places = {cell.place: file for cell, (file, _) in cells if isinstance(cell, Segment)}
+    if len(places) > 1:
+        found = " where ".join(f"{file} has {place}" for place, file in places.items())
+        raise CasemtError(f"The sides are not in the same order: {found}.")
+    return next((cell for cell in row if isinstance(cell, Fault)), tuple(map(str, row)))
+
+
+def strict_lines(file: File, lang: str | None = None) -> Iterator[str]:
     """For a file in which every line counts."""
-    return map(respace, strictly(text_lines(file)))
+    return map(respace, strictly(side_lines(file, lang)))
 
 
 def readable_lines(file: File, convert: Callable[[str], str] = respace) -> Iterator[str]:
     """The lines that have text. A few unreadable ones are dropped and counted."""
     tally = Tally()
-    for (line,) in tally.readable(parallel_rows([file]), convert):
+    for (line,) in tally.readable(parallel_rows([(file, side_lines(file))]), convert):
         yield line
     tally.judge(file)

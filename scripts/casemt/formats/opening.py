@@ -16,6 +16,8 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 from typing import IO, Any
 
+from isal import igzip, isal_zlib
+
 from casemt.errors import CasemtError
 
 if sys.version_info >= (3, 14):
@@ -25,26 +27,29 @@ else:
 
 MEMBER = "::"
 """Separates an archive from the file inside it."""
+_WORKBOOK = "xl/workbook.xml"
 
 _COMPRESSION: dict[str, tuple[bytes, Callable[[IO[bytes]], Any]]] = {
-    ".gz": (rb"\x1f\x8b", gzip.open),
+    ".gz": (rb"\x1f\x8b", igzip.open),
     ".xz": (rb"\xfd7zXZ\x00", lzma.open),
     ".bz2": (rb"BZh[1-9](1AY&SY|\x17rE8P\x90)", bz2.open),
     ".zst": (rb"\x28\xb5\x2f\xfd|[\x50-\x5f]\x2a\x4d\x18", zstd.open),
 }
-_DAMAGE = (
+_DAMAGE: tuple[Any, ...] = (
     EOFError,
     gzip.BadGzipFile,
     lzma.LZMAError,
     tarfile.TarError,
     zipfile.BadZipFile,
     zlib.error,
+    isal_zlib.error,
     zstd.ZstdError,
 )
 _PACKED_SUFFIXES = (*_COMPRESSION, ".tgz", ".zip", ".tar")
 _MAX_LAYERS = 4
 _MAX_MEMBERS = 200_000
-_MAX_TAR_HEADER = 1 << 20
+_MAX_READ = 1 << 20
+_BUFFER = 1 << 16
 
 
 def looks_like_html(start: bytes) -> bool:
@@ -58,11 +63,13 @@ class File:
     """A name or pattern that picks one file of an archive."""
     usual_member: str = "*"
     """The pattern to try if no member is named and the archive holds several files."""
+    encoding: str | None = None
+    """That of text which is not Unicode."""
 
     @classmethod
-    def at(cls, location: str, usual_member: str = "*") -> "File":
+    def at(cls, location: str, usual_member: str = "*", encoding: str | None = None) -> "File":
         path, _, member = location.partition(MEMBER)
-        return cls(Path(path), member, usual_member)
+        return cls(Path(path), member, usual_member, encoding)
 
     def __str__(self) -> str:
         return f"{self.path}{MEMBER}{self.member}" if self.member else str(self.path)
@@ -99,7 +106,7 @@ class File:
             raise
 
     def _unwrap(self, stack: ExitStack) -> io.BufferedReader:
-        stream: Any = stack.enter_context(self.path.open("rb"))
+        stream: Any = stack.enter_context(self.path.open("rb", _BUFFER))
         was_archive = False
         for layer in range(_MAX_LAYERS):
             start = stream.peek(512)[:512]
@@ -109,12 +116,18 @@ class File:
             elif start.startswith(b"PK\x03\x04") and not was_archive:
                 archive = stack.enter_context(zipfile.ZipFile(stream))
                 names = [entry.filename for entry in archive.infolist() if not entry.is_dir()]
+                if _WORKBOOK in names:  # a zip file in form only; a member names a sheet
+                    stream.seek(0)
+                    return stream  # type: ignore[no-any-return]
                 try:
                     stream, was_archive = archive.open(self._choose(names)), True
                 except RuntimeError as error:  # a password, or a rare kind of compression
                     raise CasemtError(f"{self} cannot be read ({error}). Unpack it.") from error
             elif start[257:262] == b"ustar" and not was_archive:
-                stream, was_archive = self._open_tar_member(stream), True
+                stream, was_archive = (
+                    self._open_tar_member(stack.enter_context(_SmallReads(stream))),
+                    True,
+                )
             elif looks_like_html(start):
                 raise CasemtError(f"{self} is a web page, perhaps an error page, not a corpus.")
             elif layer == 0 and self.path.suffix in _PACKED_SUFFIXES:
@@ -123,11 +136,11 @@ class File:
                 raise CasemtError(f"{self.path} is no archive, so it has no '{self.member}'.")
             else:
                 return stream  # type: ignore[no-any-return]
-            stream = io.BufferedReader(stack.enter_context(stream), 1 << 16)
+            stream = io.BufferedReader(stack.enter_context(stream), _BUFFER)
         raise CasemtError(f"{self} is packed more than {_MAX_LAYERS - 1} times over.")
 
     def _open_tar_member(self, stream: IO[bytes]) -> IO[bytes] | None:
-        archive = tarfile.TarFile(fileobj=stream, tarinfo=_BoundedTarInfo)
+        archive = tarfile.TarFile(fileobj=stream)
         members = {}
         for count, member in enumerate(archive):
             if count == _MAX_MEMBERS:
@@ -137,15 +150,15 @@ class File:
         # tarfile takes a cut between members for the end; a whole archive ends in zeros.
         if stream.tell() != archive.offset + tarfile.BLOCKSIZE:
             raise EOFError("the archive has no end mark")
-        while stream.read(1 << 20):  # compression checks its sum at the very end
+        while stream.read(_MAX_READ):  # compression checks its sum at the very end
             pass
         return archive.extractfile(members[self._choose(list(members))])
 
 
-class _BoundedTarInfo(tarfile.TarInfo):
-    """tarfile reads an extended header into memory, however large it claims to be."""
+class _SmallReads(io.BufferedReader):
+    """tarfile reads an extended header in one go, however large it claims to be."""
 
-    def _proc_member(self, archive: tarfile.TarFile) -> tarfile.TarInfo:
-        if self.type in (b"x", b"g", b"X", b"L", b"K") and self.size > _MAX_TAR_HEADER:
+    def read(self, size: int | None = -1) -> bytes:
+        if size and size > _MAX_READ:
             raise tarfile.ReadError("an oversized header")
-        return super()._proc_member(archive)  # type: ignore[misc,no-any-return]
+        return super().read(size)

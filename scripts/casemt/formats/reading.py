@@ -1,27 +1,29 @@
-"""Text files as people have them: any line ends, UTF-8 or UTF-16, with the odd broken line."""
+"""Text files as people have them: any line ends, any UTF, and the odd broken line."""
 
-import codecs
-import html
 import io
+import json
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
-from html.entities import html5
+from functools import partial
+from itertools import chain
 from typing import TypeVar
 
 from casemt.errors import CasemtError
 from casemt.formats.opening import File
-from casemt.text.lines import aligned, tidy
+from casemt.text.lines import batched
 
 T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 100_000
+TOO_LONG = f"longer than {MAX_LINE_CHARACTERS:,} characters"
+_BLOCK_CHARACTERS = 1 << 21
+_PART_ROWS = 2000
 
+# json tells the UTFs apart by a byte order mark or an ASCII character, so it is shown the first.
+_TELLTALE = re.compile(rb"\A(?:\xff\xfe|\xfe\xff|\0\0|.\0\0\0)|\0[\n\r -@]\0")
 _UNDECODABLE = re.compile("[\ud800-\udfff]")
-_CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
-_ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]{1,31}));")
-
-codecs.register_error("casemt-mark", lambda error: ("\udcff", getattr(error, "end")))  # noqa: B009
 
 
 @dataclass(frozen=True)
@@ -37,56 +39,96 @@ class Fault:
 
 
 Row = tuple[str, ...] | Fault
+Part = Callable[[], Iterable[Row]]
+"""Some rows of a file, in a form that can be sent to another process."""
 
 
-def _encoding(start: bytes) -> str:
-    if start.startswith((codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE)):
-        return "utf-32"
-    if start.startswith((codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)):
-        return "utf-16"
-    # Without a mark, UTF-16 shows in the zero bytes of its spaces and line ends, all on one side.
-    even, odd = start[0::2].count(0), start[1::2].count(0)
-    if max(even, odd) * 20 > len(start) and min(even, odd) * 4 < max(even, odd) > 2:
-        return "utf-16-be" if even > odd else "utf-16-le"
-    return "utf-8"
+@dataclass(frozen=True)
+class Block:
+    """Some whole lines of a file."""
+
+    file: str
+    first_line: int
+    text: str
+
+    def lines(self) -> list[str]:
+        """Each line without its line end or byte order mark."""
+        lines = self.text.removesuffix("\n").split("\n")
+        if "\r" in self.text or "\ufeff" in self.text:
+            return [line.rstrip("\r").lstrip("\ufeff") for line in lines]
+        return lines
+
+    def checked_lines(self) -> Iterable[str | Fault]:
+        lines = self.lines()
+        if not cause_of_fault(max(lines, key=len)) and not _UNDECODABLE.search(self.text):
+            return lines
+        return (
+            Fault(self.file, number, cause) if (cause := cause_of_fault(line)) else line
+            for number, line in enumerate(lines, self.first_line)
+        )
 
 
-def text_lines(file: File, limit: int = MAX_LINE_CHARACTERS) -> Iterator[str | Fault]:
-    """Each line without its line end or byte order mark."""
+def cause_of_fault(text: str) -> str | None:
+    if len(text) > MAX_LINE_CHARACTERS:
+        return TOO_LONG
+    if not text.isascii() and _UNDECODABLE.search(text):
+        return "not valid UTF-8, nor in an 'encoding' that was named; save it as UTF-8, or name one"
+    return None
+
+
+class Text:
+    """A binary stream as text. Undecodable bytes become lone surrogates, which spoil one line."""
+
+    def __init__(self, name: object, binary: io.BufferedReader, encoding: str | None = None):
+        self.name, self.binary = str(name), binary
+        start = binary.peek()[:8192]
+        telltale = _TELLTALE.search(start)
+        utf = json.detect_encoding(start[telltale.start() & ~1 :] if telltale else start)
+        encoding = (encoding or utf) if utf == "utf-8" else utf
+        errors = "surrogatepass" if re.match("(?i)utf.?(16|32)", encoding) else "surrogateescape"
+        self.stream = io.TextIOWrapper(binary, encoding, errors, newline="\n")
+        self.start = start.decode(encoding, "ignore").lstrip("\ufeff")
+        """The first few thousand characters, which show the format."""
+
+    def read(self, size: int, up_to_line_end: int = MAX_LINE_CHARACTERS + 2) -> str:
+        try:
+            return self.stream.read(size) + self.stream.readline(up_to_line_end)
+        except UnicodeError as error:
+            raise CasemtError(
+                f"{self.name} is cut short, or not {self.stream.encoding}."
+            ) from error
+
+    def blocks(self, size: int = _BLOCK_CHARACTERS) -> Iterator[Block]:
+        """With size 0, each line as soon as it has arrived. A line far past the limit is cut."""
+        number = 1
+        while text := self.read(size):
+            # A lone CR is a space, unless it is all that ends the lines of a file.
+            is_one_line = number == 1 and "\n" not in text[:-1] and (size or text[-1] != "\n")
+            if is_one_line and "\r" in text.rstrip("\r\n"):
+                raise CasemtError(
+                    f"{self.name}: its lines end in CR alone. Save it with LF or CRLF."
+                )
+            yield Block(self.name, number, text)
+            number += text.count("\n", 0, -1) + 1
+            while text[-1] != "\n" and (text := self.read(0)):
+                pass
+
+    def lines(self, block_size: int = _BLOCK_CHARACTERS) -> Iterator[str | Fault]:
+        return chain.from_iterable(map(Block.checked_lines, self.blocks(block_size)))
+
+
+@contextmanager
+def open_text(file: File) -> Iterator[Text]:
     with file.open() as binary:
-        encoding = _encoding(binary.peek(4096)[:4096])
-        stream = io.TextIOWrapper(binary, encoding, errors="casemt-mark", newline="\n")
-        number, first_has_cr = 0, False
-        while line := stream.readline(limit + 2):
-            number += 1
-            is_whole = line[-1] == "\n"
-            line = line.rstrip("\r\n")
-            if number == 1 and "\r" in line:
-                first_has_cr = True
-                if not is_whole:
-                    break
-            if len(line) > limit:
-                while not is_whole and (rest := stream.readline(limit)):
-                    is_whole = rest[-1] == "\n"
-                yield Fault(str(file), number, f"longer than {limit:,} characters")
-            elif line.isascii() or line.isprintable():
-                yield line
-            elif _UNDECODABLE.search(line):
-                yield Fault(str(file), number, f"not valid {encoding.upper()}; save it as UTF-8")
-            else:
-                yield line.lstrip("\ufeff")
-        if number == 1 and first_has_cr:
-            raise CasemtError(f"{file}: its lines end in CR alone. Save it with LF or CRLF.")
+        yield Text(file, binary, file.encoding)
 
 
-def parallel_rows(files: list[File]) -> Iterator[Row]:
-    for row in aligned(*((file, text_lines(file)) for file in files)):
-        for cell in row:
-            if isinstance(cell, Fault):
-                yield cell
-                break
-        else:
-            yield row  # type: ignore[misc]
+def check_encoding(name: str) -> str:
+    try:
+        "a".encode(name, "surrogateescape")
+    except (LookupError, ValueError) as error:
+        raise CasemtError(f"'{name}' is not an encoding such as cp1252 or shift_jis.") from error
+    return name
 
 
 def strictly(items: Iterable[T | Fault]) -> Iterator[T]:
@@ -97,17 +139,9 @@ def strictly(items: Iterable[T | Fault]) -> Iterator[T]:
         yield item
 
 
-def respace(text: str) -> str:
-    """Control characters and Unicode's line separators become spaces; runs of spaces become one."""
-    if not text.isprintable():
-        text = _CONTROL.sub(" ", text)
-    return tidy(text)
+def parts_of(rows: Iterable[Row]) -> Iterator[Part]:
+    return (partial(iter, batch) for batch in batched(rows, _PART_ROWS))
 
 
-def _unescape(entity: re.Match[str]) -> str:
-    # `html.unescape` alone would also rewrite the start of an unknown name, and `&copy=1` in a URL.
-    return html5.get(entity[1] + ";", entity[0]) if entity[1] else html.unescape(entity[0])
-
-
-def clean(text: str) -> str:
-    return respace(_ENTITY.sub(_unescape, text) if "&" in text else text)
+def rows_of(parts: Iterable[Part]) -> Iterator[Row]:
+    return chain.from_iterable(part() for part in parts)

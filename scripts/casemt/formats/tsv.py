@@ -1,145 +1,136 @@
-"""Tab-separated corpora."""
+"""Tables of text, separated by tabs, commas or semicolons."""
 
+import logging
 import re
-from collections import Counter, deque
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
+from operator import itemgetter
 
-from casemt.errors import CasemtError
-from casemt.formats.opening import File
-from casemt.formats.reading import Fault, Row, text_lines
+from casemt.formats.columns import FIRST_TWO, TableOptions, lay_out
+from casemt.formats.header import Cells, find_header
+from casemt.formats.quoting import Quotes, guess_quoting, records
+from casemt.formats.reading import Block, Fault, Part, Row, Text, cause_of_fault, parts_of
 
-Numbered = tuple[int, str | Fault]
+logger = logging.getLogger(__name__)
 
-_ROWS_TO_LOOK_AT = 200
-_ROWS_UP_TO_A_HEADER = 6
-_MAX_BREAKS_IN_A_CELL = 10
-_UNCLOSED = re.compile(r'(?:^|\t)"(?:[^"\t]|"")*+$')
-_QUOTED = re.compile(r'"((?:[^"]|"")*+)"')
-_ROLE = re.compile(
-    r"(source|target|src|tgt|trg|original|translation|text|sentence|segment)([ _-]\w{1,8}|\d)?"
-)
-
-
-def _language_named(cell: str, langs: Sequence[str]) -> str | None:
-    """Which language a header cell names: `de`, `de-DE`, `text_de`, `German` or `Deutsch`."""
-    from pycld2 import LANGUAGES
-
-    names = {name.lower(): code for name, code in LANGUAGES}
-    names |= {"deutsch": "de", "englisch": "en", "français": "fr", "español": "es"}
-    words = re.findall(r"[^\W_]+", cell.lower())
-    if len(words) > 2 or (" " in cell.strip() and not any(map(_ROLE.fullmatch, words))):
-        return None  # "In English" is text
-    return next((code for word in words if (code := names.get(word, word)) in langs), None)
+_FIRST_ROWS = 200
+_COMMON_SHARE = 0.15
+_DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma"}
+_METADATA = re.compile(r"|(?!\d+[.)]$)\S*[\d/_]\S*")  # a score, an id or a path, but not "1."
+_ESCAPED = re.compile(r'"[^"]*(""[^"]*)+"')
 
 
-def _is_header(file: File, cells: list[str], columns: Sequence[int], langs: Sequence[str]) -> bool:
-    everywhere = [_language_named(cell, langs) for cell in cells]
-    named = [everywhere[column] for column in columns]
-    if named != list(langs) and set(langs) <= set(everywhere):
-        places = " and ".join(f"{lang} in column {everywhere.index(lang) + 1}" for lang in langs)
-        raise CasemtError(f"{file}: the header has {places}. Check 'columns'.")
-    roles = [cells[column].strip('" ').lower() for column in columns]
-    return named == list(langs) or (roles[0] != roles[1] and all(map(_ROLE.fullmatch, roles)))
+@dataclass(frozen=True)
+class _Table:
+    name: str
+    delimiter: str
+    columns: Sequence[int]
+    width: int
+    quoted: bool | None
+
+    def _is_pushed(self, cells: Cells) -> bool:
+        """Whether a row's extra cells may be text that a delimiter inside a sentence pushed on."""
+        after = [cell.strip() for cell in cells[max(self.columns) + 1 :]]
+        return not _METADATA.fullmatch(after[0]) if self.delimiter == "\t" else any(after)
+
+    def row(self, number: int, cells: Cells | None) -> Row:
+        needed = max(self.columns) + 1
+        if cells is None or (self.quoted is None and any(map(_ESCAPED.fullmatch, cells))):
+            return Fault(self.name, number, "its quotes fit no other row's; check 'quoted'")
+        if len(cells) >= needed and not (len(cells) > self.width and self._is_pushed(cells)):
+            return tuple([cells[at] for at in self.columns])
+        if not "".join(cells).strip():
+            return ("", "")
+        found = f"{len(cells)} {_DELIMITERS[self.delimiter]}-separated columns"
+        return Fault(self.name, number, f"{found} instead of {self.width}; check 'columns'")
+
+    def plain_rows(self, block: Block, skipped: int = 0) -> Iterator[Row]:
+        pick, width = itemgetter(*self.columns), self.width
+        for number, line in islice(
+            enumerate(block.checked_lines(), block.first_line), skipped, None
+        ):
+            if isinstance(line, Fault):
+                yield line
+            elif len(cells := line.split(self.delimiter)) == width and '""' not in line:
+                yield pick(cells)
+            else:
+                yield self.row(number, cells)
+
+    def quoted_rows(self, blocks: Iterable[Block], skipped: int) -> Iterator[Row]:
+        lines, number = chain.from_iterable(map(Block.lines, blocks)), skipped + 1
+        for text, cells in records(islice(lines, skipped, None), self.delimiter):
+            cause = cause_of_fault(text)
+            yield Fault(self.name, number, cause) if cause else self.row(number, cells)
+            number += text.count("\n") + 1
 
 
-def _is_quoted(rows: list[list[str]], columns: Sequence[int]) -> bool:
-    """Whether a spreadsheet wrote these rows. Ordinary quotation marks must stay text."""
-    cells = [row[at] for row in rows for at in columns if at < len(row) and row[at]]
-    with_quotes = [cell for cell in cells if '"' in cell]
-    if not all(map(_QUOTED.fullmatch, with_quotes)):
-        return False
-    return (
-        any('""' in cell or "\n" in cell for cell in with_quotes)
-        or len(with_quotes) == len(cells) > 2
+def _cells(lines: Sequence[str], delimiter: str, quoted: bool | None) -> list[Cells]:
+    """A row for each line. One that spans several lines stands at the last of them."""
+    if not quoted:
+        return [line.split(delimiter) for line in lines]
+    rows: list[Cells] = []
+    for text, cells in records(lines, delimiter):
+        rows += [() for _ in range(text.count("\n"))] + [cells or ()]
+    return rows
+
+
+def _widths(rows: Iterable[Cells], least: int) -> Counter[int]:
+    return Counter(len(cells) for cells in rows if len(cells) >= least and "".join(cells).strip())
+
+
+def _delimiter(lines: Sequence[str], langs: Sequence[str], is_csv: bool) -> str:
+    """The one that shows a header, or else splits most rows alike. A TSV needs the header."""
+
+    def merit(delimiter: str) -> tuple[bool, int]:
+        rows = _cells(lines, delimiter, quoted=delimiter != "\t")
+        alike = max(_widths(rows, 2).values(), default=0) if is_csv or delimiter == "\t" else 0
+        is_tabbed = delimiter == "\t" and 2 * alike > len(lines)
+        return is_tabbed or find_header(rows, langs, FIRST_TWO) is not None, alike
+
+    return max(_DELIMITERS, key=merit)
+
+
+def _width(name: str, rows: Sequence[Cells], least: int, has_comments: bool) -> int:
+    """The commonest width at the start, or a greater one that is too common to be an accident."""
+    first = _widths(islice(filter(any, rows), _FIRST_ROWS), least)
+    usual = min(first, key=lambda width: (-first[width], width), default=least)
+    wider = _widths((cells for cells in rows if any(cells[usual:])), usual + 1)
+    if has_comments and wider.total() > max(1, _COMMON_SHARE * len(rows)):
+        logger.warning("%s: many rows have more than %d columns, which are ignored.", name, usual)
+        return max(wider)
+    return usual
+
+
+def table_parts(
+    text: Text, langs: Sequence[str], options: TableOptions, is_csv: bool = False
+) -> Iterator[Part]:
+    """The rows, in parts. Those of a table without quoting can be read by other processes."""
+    if "\r" in text.start and "\n" not in text.start:  # as Excel saves for a Macintosh
+        text.stream.reconfigure(newline=None)
+    blocks = text.blocks()
+    if not (first := next(blocks, None)):
+        return
+    lines, quoted = first.lines(), options.quoted
+    delimiter = _delimiter(lines[:_FIRST_ROWS], langs, is_csv)
+    if quoted is None and delimiter != "\t":
+        quoted = True
+    skipped, columns = lay_out(
+        text.name, _cells(lines[:_FIRST_ROWS], delimiter, quoted), langs, options
     )
-
-
-def _unquote(cell: str) -> str | None:
-    quoted = _QUOTED.fullmatch(cell)
-    if quoted:
-        return quoted[1].replace('""', '"')
-    return None if cell.startswith('"') else cell
-
-
-def _rest_of_cell(line: str, following: Iterable[Numbered], needed: int) -> list[str]:
-    """The lines that continue a quoted cell. If all look like rows, the quote is just text."""
-    rest = []
-    for _, more in following:
-        if isinstance(more, Fault):
-            break
-        rest.append(more)
-        if '"' in more.replace('""', ""):
-            cell = "\n".join([line.rpartition("\t")[2], *rest]).partition("\t")[0]
-            is_split = any(part.count("\t") + 1 < needed for part in [line, *rest])
-            return rest if is_split and _QUOTED.fullmatch(cell) else []
-    return []
-
-
-def _joined(lines: Iterator[Numbered], needed: int) -> Iterator[Numbered]:
-    """A spreadsheet keeps a line break inside a quoted cell, which spreads a row over lines."""
-    ahead: deque[Numbered] = deque()
-    while numbered := (ahead.popleft() if ahead else next(lines, None)):
-        number, line = numbered
-        while isinstance(line, str) and '"' in line and _UNCLOSED.search(line):
-            ahead.extend(islice(lines, _MAX_BREAKS_IN_A_CELL - len(ahead)))
-            rest = _rest_of_cell(line, ahead, needed)
-            if not rest:
-                break
-            line = "\n".join([line, *rest])
-            for _ in rest:
-                ahead.popleft()
-        yield number, line
-
-
-def _header_rows(
-    file: File, head: list[Numbered], columns: Sequence[int], langs: Sequence[str]
-) -> int:
-    """How many rows to skip: a header, and any title above it."""
-    for count, (_, line) in enumerate(head[:_ROWS_UP_TO_A_HEADER], 1):
-        cells = str(line).split("\t")
-        if len(cells) > max(columns) and all(cells[column] for column in columns):
-            return count if _is_header(file, cells, columns, langs) else 0
-    return 0
-
-
-def tsv_rows(
-    file: File,
-    columns: Sequence[int],
-    langs: Sequence[str],
-    header: bool | None = None,
-    quoted: bool | None = None,
-) -> Iterator[Row]:
-    """`header` and `quoted` are worked out from the first rows unless given."""
-    needed = max(columns) + 1
-    lines: Iterator[Numbered] = (
-        (number, line)
-        for number, line in enumerate(text_lines(file), 1)
-        if isinstance(line, Fault) or line.strip()
-    )
-    if quoted is not False:
-        lines = _joined(lines, needed)
-    head = list(islice(lines, _ROWS_TO_LOOK_AT))
-    skipped = _header_rows(file, head, columns, langs) if header is None else int(header)
-    first_rows = [line.split("\t") for _, line in head[skipped:] if isinstance(line, str)]
-    widths = Counter(len(cells) for cells in first_rows if len(cells) >= needed)
-    width = min(widths, key=lambda width: (-widths[width], width), default=needed)
-    if skipped and head:
-        width = max(width, str(head[skipped - 1][1]).count("\t") + 1)
     if quoted is None:
-        quoted = _is_quoted([cells for cells in first_rows if len(cells) == width], columns)
-
-    for number, line in chain(head[skipped:], lines):
-        if isinstance(line, Fault):
-            yield line
-            continue
-        cells = line.split("\t")
-        # One cell too many may be a tab inside a sentence, which would shift the columns.
-        if len(cells) < needed or (len(cells) > width and (width > needed or any(cells[width:]))):
-            yield Fault(str(file), number, f"{len(cells)} tab-separated columns instead of {width}")
-        elif not quoted:
-            yield tuple([cells[at] for at in columns])
-        elif None in (row := tuple(_unquote(cells[at]) for at in columns)):
-            yield Fault(str(file), number, "an unclosed quote; set 'quoted: false' if it is text")
-        else:
-            yield row  # type: ignore[misc]
+        data = lines[skipped:]
+        samples = (Quotes(records(some, "\t"), columns) for some in (data[:_FIRST_ROWS], data))
+        quoted = guess_quoting(text.name, samples)
+    rows = _cells(lines, delimiter, quoted)
+    width = _width(text.name, rows[skipped:], max(columns) + 1, has_comments=delimiter == "\t")
+    if skipped:  # sentences are full of commas, so there the header alone counts
+        width = max(len(rows[skipped - 1]), width if delimiter == "\t" else max(columns) + 1)
+    table = _Table(text.name, delimiter, columns, max(width, options.width), quoted)
+    if quoted:
+        yield from parts_of(table.quoted_rows(chain([first], blocks), skipped))
+    else:
+        yield partial(table.plain_rows, first, skipped)
+        yield from (partial(table.plain_rows, block) for block in blocks)

@@ -4,25 +4,32 @@ import hashlib
 import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, TypeVar
 
 from casemt.casing.truecase import detruecase
 from casemt.errors import CasemtError
+from casemt.formats.cleaning import clean, respace
+from casemt.formats.columns import TableOptions
+from casemt.formats.lines import parallel_rows, plain_lines, side_lines
 from casemt.formats.opening import MEMBER, File
-from casemt.formats.reading import Fault, Row, clean, parallel_rows, respace, strictly
+from casemt.formats.pairs import pair_parts
+from casemt.formats.reading import Fault, Part, Row, parts_of, rows_of, strictly
 from casemt.formats.tally import Tally
-from casemt.formats.tmx import tmx_rows
-from casemt.formats.tsv import tsv_rows
 from casemt.sources import mtdata_index, sacrebleu_sets
 from casemt.sources.download import Downloader
+from casemt.sources.local import LocalCorpus
+from casemt.sources.spreading import spread
 from casemt.synthetic.grammar import synthetic_rows
 from casemt.text.case import case_of
+from casemt.text.lines import batched
 
 if TYPE_CHECKING:  # pydantic is slow to start, and files on a command line need none
     from casemt.sources.source import Source
 
+T = TypeVar("T")
 Placed = tuple[int, tuple[str, ...]]
 
 _TITLE_SHARE = 0.8
@@ -48,13 +55,20 @@ class Corpus:
         pair: tuple[str, str] | None = None,
     ) -> None:
         """`pair` is the config's order of `langs`, which a table's "source" and "target" follow."""
-        self.source, self.langs, self._downloader, self._pair = source, langs, downloader, pair
+        self.source, self.langs, self._downloader, self._pair = (
+            source,
+            langs,
+            downloader,
+            pair or langs,
+        )
         self.tally = Tally()
 
     @staticmethod
-    def of_files(paths: list[Path], langs: tuple[str, str]) -> "LocalCorpus":
+    def of_files(
+        paths: list[Path], langs: tuple[str, str], encoding: str | None = None
+    ) -> LocalCorpus:
         """Two line-aligned files, or one file that holds both languages."""
-        return LocalCorpus(paths, langs)
+        return LocalCorpus(paths, langs, encoding)
 
     def downloads(self) -> dict[str, str | None]:
         """The URLs it needs, each with the checksum that its catalogue gives."""
@@ -108,32 +122,57 @@ class Corpus:
             )
         return chain([first], placed)
 
+    def map_training_rows(
+        self, function: Callable[[Iterable[tuple[str, ...]]], T], processes: int
+    ) -> Iterator[T]:
+        """The function of each batch of `training_rows`, worked out by several processes."""
+        if self.source.sample or self.source.titles or self.source.preprocessed:
+            yield from spread(function, batched(self.training_rows()), processes)
+            return
+        self.tally = Tally()
+        for result, tally in spread(partial(_of_part, function), self._parts(), processes):
+            self.tally.add(tally)
+            yield result
+        self.tally.judge(self.source.name)
+
     def _file(self, location: str, usual_member: str) -> File:
         place, _, member = location.partition(MEMBER)
         path = self._downloader.locate(place) if place in self.source.urls() else Path(place)
-        return File(path, member, usual_member)
+        return File(path, member, usual_member, self.source.encoding)
 
     def _rows(self) -> Iterable[Row]:
+        return rows_of(self._parts())
+
+    def _parts(self) -> Iterable[Part]:
         source, (src, tgt) = self.source, self.langs
         if source.files:
-            sides = [(src, source.files_of(src)[0]), *((tgt, f) for f in source.files_of(tgt))]
-            return parallel_rows([self._file(place, f"*.{lang}") for lang, place in sides])
-        if source.tsv and source.columns:
-            columns = list(map(source.columns.index, self.langs))
-            file = self._file(source.tsv, "*.tsv")
-            return tsv_rows(file, columns, self.langs, source.header, source.quoted)
-        if source.tmx:
-            return tmx_rows(self._file(source.tmx, "*.tmx"), self.langs)
+            places = [(src, source.files_of(src)[0]), *((tgt, f) for f in source.files_of(tgt))]
+            files = [(self._file(place, f"*.{lang}"), lang) for lang, place in places]
+            return parts_of(parallel_rows([(file, side_lines(file, x)) for file, x in files]))
+        if source.xml:
+            file = self._file(source.xml, "*.xml")
+            references = [side_lines(file, tgt, name) for name in source.references or [""]]
+            sides = [(file, lines) for lines in (side_lines(file, src), *references)]
+            return parts_of(parallel_rows(sides))
+        if bilingual := source.bilingual_file():
+            return self._bilingual_parts(*bilingual)
         if source.sacrebleu:
             archives = [self._downloader.locate(*entry) for entry in self.downloads().items()]
-            direction = f"{src}-{tgt}"
-            return sacrebleu_sets.sacrebleu_rows(
-                source.sacrebleu, direction, source.references, archives
+            rows = sacrebleu_sets.sacrebleu_rows(
+                source.sacrebleu, f"{src}-{tgt}", source.references, archives
             )
+            return parts_of(rows)
         if source.mtdata:
-            return self._mtdata_rows(self._mtdata_entry(source.mtdata))
+            return self._mtdata_parts(self._mtdata_entry(source.mtdata))
         assert source.synthetic
-        return synthetic_rows(source.synthetic, self.langs, source.size, source.seed)
+        return parts_of(synthetic_rows(source.synthetic, self.langs, source.size, source.seed))
+
+    def _bilingual_parts(self, kind: str, location: str) -> Iterable[Part]:
+        file = self._file(location, "*.*xl*f" if kind == "xliff" else f"*.{kind}")
+        parts = pair_parts(file, self._pair, self.source.table_options(self._pair), kind)
+        if self._pair == self.langs:
+            return parts
+        return parts_of(row if isinstance(row, Fault) else row[::-1] for row in rows_of(parts))
 
     def _mtdata_entry(self, name: str) -> mtdata_index.Entry:
         entry = mtdata_index.look_up(name, self._downloader.cache)
@@ -141,44 +180,21 @@ class Corpus:
             raise CasemtError(f"{name} is {'-'.join(entry.langs)}, not {'-'.join(self.langs)}.")
         return entry
 
-    def _mtdata_rows(self, entry: mtdata_index.Entry) -> Iterable[Row]:
+    def _mtdata_parts(self, entry: mtdata_index.Entry) -> Iterator[Part]:
         paths = list(map(self._downloader.locate, entry.urls))
         order = list(map(entry.langs.index, self.langs))
         if entry.format == "text":
-            return parallel_rows([File(paths[side], entry.members[side]) for side in order])
-        files = [File(paths[0], member) for member in entry.members]
-        if entry.format == "tmx":
-            return chain.from_iterable(tmx_rows(file, self.langs) for file in files)
-        columns = [entry.columns[side] for side in order]
-        return chain.from_iterable(
-            tsv_rows(file, columns, self.langs, header=False, quoted=False) for file in files
-        )
+            files = [File(paths[side], entry.members[side]) for side in order]
+            yield from parts_of(parallel_rows([(file, plain_lines(file)) for file in files]))
+            return
+        options = TableOptions([entry.columns[side] for side in order], header=False, quoted=False)
+        for member in entry.members:
+            yield from pair_parts(File(paths[0], member), self.langs, options, entry.format)
 
 
-class LocalCorpus:
-    """Files named on a command line, where both sides may be in one language."""
-
-    def __init__(self, paths: list[Path], langs: tuple[str, str]) -> None:
-        if len(paths) > 2:
-            raise CasemtError("Name two text files, one TSV file or one TMX file.")
-        self._locations = list(map(str, paths))
-        self.langs = langs
-
-    def training_rows(self, convert: Callable[[str], str] = clean) -> Iterator[tuple[str, ...]]:
-        tally = Tally()
-        yield from tally.readable(self._rows(), convert)
-        tally.judge(self._locations[0])
-
-    def _rows(self) -> Iterable[Row]:
-        if len(self._locations) == 2:
-            sides = zip(self._locations, self.langs, strict=True)
-            return parallel_rows([File.at(location, f"*.{lang}") for location, lang in sides])
-        file = File.at(self._locations[0], "*.t[ms][xv]")
-        file.require_rereadable()
-        with file.open() as stream:
-            start = stream.read(4096).replace(b"\0", b"")
-        is_tmx = b"<tmx" in start or start.lstrip(b"\xef\xbb\xbf\xff\xfe").startswith(b"<?xml")
-        return tmx_rows(file, self.langs) if is_tmx else tsv_rows(file, [0, 1], self.langs)
+def _of_part(function: Callable[[Iterable[tuple[str, ...]]], T], part: Part) -> tuple[T, Tally]:
+    tally = Tally()
+    return function(tally.readable(part(), clean)), tally
 
 
 def _is_title(english: str) -> bool:

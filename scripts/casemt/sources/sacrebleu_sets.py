@@ -8,8 +8,9 @@ from pathlib import Path
 from typing import Any
 
 from casemt.errors import CasemtError, suggest
+from casemt.formats.lines import parallel_rows, plain_lines
 from casemt.formats.opening import File
-from casemt.formats.reading import Row, parallel_rows
+from casemt.formats.reading import Row
 
 
 def catalogue_entry(name: str, direction: str) -> Any:
@@ -67,4 +68,5 @@ def sacrebleu_rows(
             )
         chosen = [files[f"ref:{reference}"] for reference in references or ()]
         paths = [files["src"], *(chosen or entry.get_reference_files(direction))]
-        yield from parallel_rows([File(Path(path)) for path in paths])
+        sides = [File(Path(path)) for path in paths]
+        yield from parallel_rows([(side, plain_lines(side)) for side in sides])

@@ -4,24 +4,37 @@ import re
 from collections.abc import Iterator
 from typing import Annotated, Any, ClassVar, Literal, Self
 
-from pydantic import BeforeValidator, PositiveInt, model_validator
+from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validator
 
-from casemt.formats.opening import MEMBER
+from casemt.errors import CasemtError
+from casemt.formats.columns import TableOptions
+from casemt.formats.opening import MEMBER, File
+from casemt.formats.pairs import pair_parts
+from casemt.formats.reading import check_encoding
 from casemt.settings import Block
 from casemt.text.files import json_digest
 
-_ARCHIVE = re.compile(r"\.(zip|tgz|tar(\.\w+)?)$")  # holds both sides
+_ARCHIVE = re.compile(r"\.(zip|tgz|(tar|xml)(\.\w+)?)$")  # holds both sides
+_BILINGUAL = ("tsv", "csv", "xlsx", "tmx", "xliff")
 _OPTION_OF = {
-    "columns": "tsv",
-    "header": "tsv",
-    "quoted": "tsv",
-    "references": "sacrebleu",
-    "size": "synthetic",
+    "columns": ("tsv", "csv", "xlsx"),
+    "header": ("tsv", "csv", "xlsx"),
+    "quoted": ("tsv", "csv"),
+    "encoding": ("files", "tsv", "csv", "tmx", "xliff", "xml"),
+    "references": ("sacrebleu", "xml"),
+    "size": ("synthetic",),
 }
 
 
 def _norwegian(code: Any) -> Any:
     return "no" if code is False else code  # YAML reads a bare `no` as false
+
+
+def _encoding(name: str) -> str:
+    try:
+        return check_encoding(name)
+    except CasemtError as error:
+        raise ValueError(str(error)) from error
 
 
 Lang = Annotated[str, BeforeValidator(_norwegian)]
@@ -36,12 +49,23 @@ def without_member(location: str) -> str:
 
 
 class Source(Block):
-    KINDS: ClassVar[tuple[str, ...]] = ("files", "tsv", "tmx", "mtdata", "sacrebleu", "synthetic")
+    KINDS: ClassVar[tuple[str, ...]] = (
+        "files",
+        *_BILINGUAL,
+        "xml",
+        "mtdata",
+        "sacrebleu",
+        "synthetic",
+    )
     """The keys of which exactly one must be given."""
 
     files: dict[Lang, str | list[str]] | None = None
     tsv: str | None = None
+    csv: str | None = None
+    xlsx: str | None = None
     tmx: str | None = None
+    xliff: str | None = None
+    xml: str | None = None
     mtdata: str | None = None
     sacrebleu: str | None = None
     synthetic: Literal["train", "dev", "test"] | None = None
@@ -49,6 +73,7 @@ class Source(Block):
     columns: list[Lang | None] | None = None
     header: bool | None = None
     quoted: bool | None = None
+    encoding: Annotated[str, AfterValidator(_encoding)] | None = None
     references: list[str] | None = None
     size: PositiveInt | None = None
     preprocessed: bool = False
@@ -60,11 +85,9 @@ class Source(Block):
     def _one_kind(self) -> Self:
         if sum(getattr(self, kind) is not None for kind in self.KINDS) != 1:
             raise ValueError(f"A corpus takes exactly one of: {', '.join(self.KINDS)}.")
-        for option, kind in _OPTION_OF.items():
-            if getattr(self, option) is not None and getattr(self, kind) is None:
-                raise ValueError(f"'{option}' goes with '{kind}' only.")
-        if self.tsv and not self.columns:
-            raise ValueError("'tsv' needs 'columns', the language of each column: [de, en].")
+        for option, kinds in _OPTION_OF.items():
+            if getattr(self, option) is not None and not any(getattr(self, x) for x in kinds):
+                raise ValueError(f"'{option}' goes with {' or '.join(map(repr, kinds))} only.")
         return self
 
     def problems(self, langs: tuple[str, str]) -> Iterator[tuple[str, str]]:
@@ -76,10 +99,29 @@ class Source(Block):
             yield "files", "Both languages name the same file."
         if self.columns and any(self.columns.count(lang) != 1 for lang in langs):
             yield "columns", f"Name {both} once each."
+        if self.tsv and not self.columns and not is_url(self.tsv):
+            yield from self._header_problems(self.tsv, langs)
         if self.synthetic and set(langs) != {"en", "de"}:
             yield "synthetic", "The grammar is English-German only."
         if self.titles and "en" not in langs:
             yield "titles", "Titles are told by their English side, and this pair has none."
+
+    def _header_problems(self, tsv: str, langs: tuple[str, str]) -> Iterator[tuple[str, str]]:
+        file = File.at(tsv, "*.tsv", self.encoding)
+        try:
+            if file.path.is_file():
+                next(pair_parts(file, langs, self.table_options(langs)), None)
+        except CasemtError as error:
+            yield "tsv", str(error)
+
+    def bilingual_file(self) -> tuple[str, str] | None:
+        """The format and location of the table, TMX or XLIFF that it names."""
+        return next(((kind, x) for kind in _BILINGUAL if (x := getattr(self, kind))), None)
+
+    def table_options(self, langs: tuple[str, str]) -> TableOptions:
+        columns = list(map(self.columns.index, langs)) if self.columns else None
+        width = len(self.columns or ())
+        return TableOptions(columns, width, self.header, self.quoted, needs_header=bool(self.tsv))
 
     def files_of(self, lang: str) -> list[str]:
         """A language's file; a test set's target language may have several references."""
@@ -89,7 +131,9 @@ class Source(Block):
     def locations(self) -> list[str]:
         """The paths and URLs that the config itself names."""
         listed = [path for lang in self.files or {} for path in self.files_of(lang)]
-        return listed + [location for location in (self.tsv, self.tmx) if location]
+        return listed + [
+            location for kind in (*_BILINGUAL, "xml") if (location := getattr(self, kind))
+        ]
 
     def urls(self) -> list[str]:
         return list(filter(is_url, map(without_member, self.locations())))

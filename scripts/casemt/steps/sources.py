@@ -1,15 +1,15 @@
 """Downloading sources, and reading them into shards."""
 
+from functools import partial
 from pathlib import Path
 
-from casemt.corpus.scatter import scatter
+from casemt.corpus.scatter import pack, scatter
 from casemt.corpus.shards import SUMMARY
 from casemt.experiment.plan import langs_of
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.text.files import atomic_folder, file_digest, write_json
-from casemt.text.progress import batches_with_progress
 
 
 def download(source: Source, langs: str, downloader: Downloader, out: Path) -> None:
@@ -29,11 +29,11 @@ def read(
 ) -> None:
     corpus = Corpus(source, langs_of(pair), downloader)
     with atomic_folder(out) as folder:
-        batches = batches_with_progress(corpus.training_rows(), f"{source.name}: pairs read:")
+        packs = corpus.map_training_rows(partial(pack, shards=shards), threads)
         summary = {
             "name": source.name,
             "is_exempt": source.preprocessed,
-            "shards": scatter(batches, folder, shards),
+            "shards": scatter(packs, folder, shards),
             "malformed": corpus.tally.dropped,
             "faults": list(map(str, corpus.tally.first_faults)),
         }

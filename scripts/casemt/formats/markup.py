@@ -1,0 +1,105 @@
+"""What the XML formats share: a stream of elements in bounded memory, and inline codes."""
+
+import logging
+import re
+from collections import Counter
+from collections.abc import Iterator
+from typing import Any, TypeAlias
+
+from casemt.errors import CasemtError
+from casemt.formats.reading import MAX_LINE_CHARACTERS, TOO_LONG, Fault, Row, Text, check_encoding
+
+Element: TypeAlias = Any  # one of lxml, which is imported only when it is needed
+
+logger = logging.getLogger(__name__)
+
+# Tools write characters that XML forbids, and one of them must not cost the whole file.
+_FORBIDDEN_BYTES = bytes.maketrans(bytes({*range(32)} - {*b"\t\n\r"}), b" " * 29)
+_FORBIDDEN_REFERENCE = re.compile(
+    rb"&#(?:x0*(?:1?[0-9a-fA-F]|[fF]{3}[eEfF])|0*(?:[12]?\d|3[01]|6553[45]));"
+)
+_DECLARED = re.compile(r"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf|unicode)([\w.:-]+)""", re.I)
+_BREAK = re.compile(
+    r"<br\b|\\(?:line|par|tab)\b|^(?:\s|\\[nrt]|&nbsp;|&#(?:9|1[03]|x[9ad]);)+$", re.IGNORECASE
+)
+_WRAPPED = re.compile(r'<mq:rxt[^>]*\bval="([^"]*)"')  # memoQ wraps a placeholder in a tag
+_MAX_DEPTH = 100
+_MAX_UNIT_BYTES, _MAX_UNIT_TAGS = 50_000_000, 500_000
+
+
+def _blocks(text: Text) -> Iterator[bytes]:
+    """The document as UTF-8 that XML allows."""
+    if text.stream.encoding == "utf-8" and (declared := _DECLARED.match(text.start)):
+        text.stream.reconfigure(encoding=check_encoding(declared[1]), errors="surrogateescape")
+    while block := text.read(1 << 18, 1 << 12):
+        data = block.replace("\ufffe", " ").replace("\uffff", " ").encode(errors="surrogatepass")
+        yield _FORBIDDEN_REFERENCE.sub(b" ", data.translate(_FORBIDDEN_BYTES))
+
+
+def elements(text: Text, *names: str) -> Iterator[Element]:
+    """Each element with one of the names, as soon as it is complete. It is then let go."""
+    from lxml import etree
+
+    options = {"remove_comments": True, "remove_pis": True, "resolve_entities": False}
+    tags = [f"{{*}}{name}" for name in names]
+    parser: Any = etree.XMLPullParser(tag=tags, encoding="utf-8", huge_tree=True, **options)  # type: ignore[arg-type]
+    size = tag_count = 0
+    try:
+        for number, block in enumerate(_blocks(text)):
+            if number == 0 and b"<!ENTITY" in block.partition(b"<![CDATA[")[0]:
+                raise CasemtError(f"{text.name} declares entities of its own, which are not read.")
+            size, tag_count = size + len(block), tag_count + block.count(b"<")
+            if size > _MAX_UNIT_BYTES or tag_count > _MAX_UNIT_TAGS:
+                limits = f"{_MAX_UNIT_BYTES:,} bytes or {_MAX_UNIT_TAGS:,} tags"
+                raise CasemtError(f"{text.name}: no <{names[0]}> ends within {limits}.")
+            parser.feed(block if number else block.lstrip())
+            element = None
+            for _, element in parser.read_events():
+                yield element
+            if element is not None:
+                size = tag_count = 0
+                for finished in (element, *element.iterancestors()):
+                    while finished.getprevious() is not None and finished.getparent() is not None:
+                        del finished.getparent()[0]
+        parser.close()
+    except etree.XMLSyntaxError as error:
+        hint = " Name its 'encoding'." if "encoding" in error.msg.lower() else ""
+        raise CasemtError(f"{text.name} is not well-formed XML: {error.msg}.{hint}") from error
+
+
+def refusal(name: str, element: Element, cause: str) -> CasemtError:
+    return CasemtError(f"{name}, line {element.sourceline}: {cause}.")
+
+
+def local_name(name: str, element: Element, depth: int = 0) -> str:
+    """The name without its namespace, of an element that is `depth` levels inside a text."""
+    if not isinstance(element.tag, str):
+        raise refusal(name, element, f"{element.text} is undefined")
+    if depth > _MAX_DEPTH:
+        raise refusal(name, element, "elements are nested too deeply")
+    return element.tag.rpartition("}")[2]
+
+
+def is_break(element: Element, code: str) -> bool:
+    kind = element.get("type") or element.get("ctype") or element.get("subType") or ""
+    return kind in ("lb", "tab", "x-tab", "xlf:lb") or bool(_BREAK.search(code))
+
+
+def placeholder(element: Element, code: str) -> str:
+    """What a lone inline code is in a sentence: a space, nothing if it is formatting, or itself."""
+    if wrapped := _WRAPPED.match(code):
+        code = wrapped[1].replace("&lt;", "<")
+    if is_break(element, code):
+        return " "
+    return "" if code.lstrip().startswith(("<", "&lt;", "\\", "{\\", "{}")) else code
+
+
+def unit_row(name: str, unit: Element, texts: tuple[str, ...]) -> Row:
+    if max(map(len, texts)) > MAX_LINE_CHARACTERS:
+        return Fault(name, unit.sourceline or 0, f"a segment is {TOO_LONG}")
+    return texts
+
+
+def report(name: str, skipped: Counter[str]) -> None:
+    for why, count in skipped.items():
+        logger.warning("%s: skipped %s unit(s) %s.", name, f"{count:,}", why)

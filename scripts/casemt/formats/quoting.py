@@ -1,0 +1,107 @@
+"""A spreadsheet's quoting: reading it, and telling it from quotation marks that are text."""
+
+import csv
+import logging
+from collections.abc import Iterable, Iterator, Sequence
+from typing import NamedTuple
+
+from casemt.formats.reading import MAX_LINE_CHARACTERS
+
+logger = logging.getLogger(__name__)
+
+
+class Record(NamedTuple):
+    text: str
+    """As written: one line, or several if a cell holds a line break."""
+    cells: list[str] | None
+    """None if its quoting is broken."""
+
+
+def records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
+    """Rows by the rules of CSV. A quote that never closes spoils only the line that opens it."""
+    fresh, again, taken = iter(lines), list[str](), list[str]()
+
+    def feed() -> Iterator[str]:
+        size = 0
+        while size <= MAX_LINE_CHARACTERS:
+            if (line := again.pop() if again else next(fresh, None)) is None:
+                return
+            taken.append(line)
+            size += len(line) + 1
+            yield line.replace("\r", " ") + "\n"
+
+    while True:
+        reader = csv.reader(
+            feed(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
+        )
+        try:
+            cells = next(reader)
+        except StopIteration:
+            return
+        except csv.Error:
+            again += reversed(taken[1:])
+            yield Record(taken[0], None)
+        else:
+            yield Record("\n".join(taken), cells)
+        taken.clear()
+
+
+def in_quotes(cell: str) -> str:
+    return '"' + cell.replace('"', '""') + '"'
+
+
+class Quotes:
+    """What the quotation marks in some rows of a tab-separated file suggest."""
+
+    def __init__(self, rows: Iterable[Record], columns: Sequence[int]) -> None:
+        self.quoted: list[str] = []
+        self.plain: list[str] = []
+        self.has_stray_marks = False
+        for text, cells in rows:
+            lines = text.split("\n")
+            is_rows_run_together = len(lines) > 1 and all(
+                line.count("\t") >= max(columns) for line in lines
+            )
+            if cells is None or is_rows_run_together:
+                self.has_stray_marks = True
+            elif len(cells) > max(columns):
+                for cell in filter(None, (cells[at] for at in columns)):
+                    (self.quoted if in_quotes(cell) in text else self.plain).append(cell)
+            elif '"' in text and text.count("\t") >= max(columns):
+                self.has_stray_marks = True
+        self.has_stray_marks |= any('"' in cell for cell in self.plain)
+
+    @property
+    def has_escapes(self) -> bool:
+        return any(mark in cell for cell in self.quoted for mark in '"\n\t')
+
+    @property
+    def is_a_spreadsheets(self) -> bool:
+        """Spreadsheets quote the cells that need it, all cells, or those with a comma."""
+        if self.has_stray_marks or not self.quoted:
+            return False
+        return (
+            self.has_escapes
+            or (not self.plain and len(self.quoted) > 2)
+            or any(
+                all(mark in cell for cell in self.quoted)
+                and self.plain
+                and not any(mark in cell for cell in self.plain)
+                for mark in ",;"
+            )
+        )
+
+
+def guess_quoting(name: str, samples: Iterable[Quotes]) -> bool | None:
+    """Whether any sample shows a spreadsheet's quoting; None if nothing speaks against it yet."""
+    for quotes in samples:
+        if quotes.is_a_spreadsheets:
+            logger.info("%s: quotes are read as a spreadsheet's; 'quoted: false' keeps them.", name)
+            return True
+    if quotes.has_escapes or (quotes.quoted and not quotes.has_stray_marks):
+        logger.warning(
+            "%s: some cells are in quotes, which are kept as text. If a spreadsheet "
+            "added them, set 'quoted: true' in a config.",
+            name,
+        )
+    return False if quotes.has_stray_marks else None

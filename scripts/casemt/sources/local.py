@@ -1,0 +1,41 @@
+"""A corpus that is named on a command line, without a config."""
+
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from casemt.errors import CasemtError
+from casemt.formats.cleaning import clean
+from casemt.formats.columns import TableOptions
+from casemt.formats.lines import parallel_rows, side_lines
+from casemt.formats.opening import File
+from casemt.formats.pairs import pair_parts
+from casemt.formats.reading import Row, check_encoding, rows_of
+from casemt.formats.tally import Tally
+
+_BILINGUAL = "*.[ctx][lms][fvx]"  # csv, tmx, tsv or xlf
+
+
+class LocalCorpus:
+    """The languages may have a script or a region, and may both be the same."""
+
+    def __init__(self, paths: list[Path], langs: tuple[str, str], encoding: str | None) -> None:
+        if len(paths) > 2:
+            raise CasemtError("Name a file for each language, or one file that holds both.")
+        self._locations, self._langs = list(map(str, paths)), langs
+        self._encoding = encoding and check_encoding(encoding)
+
+    def training_rows(self, convert: Callable[[str], str] = clean) -> Iterator[tuple[str, ...]]:
+        tally = Tally()
+        yield from tally.readable(self._rows(), convert)
+        tally.judge(self._locations[0])
+
+    def _rows(self) -> Iterable[Row]:
+        if len(self._locations) == 1:
+            file = File.at(self._locations[0], _BILINGUAL, self._encoding)
+            return rows_of(pair_parts(file, self._langs, TableOptions()))
+        sides = []
+        for location, lang in zip(self._locations, self._langs, strict=True):
+            file = File.at(location, f"*.{re.split('[-_]', lang.lower())[0]}", self._encoding)
+            sides.append((file, side_lines(file, lang)))
+        return parallel_rows(sides)
