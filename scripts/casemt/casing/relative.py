@@ -10,6 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import cached_property, partial
 from itertools import repeat
 from pathlib import Path
+from typing import ClassVar
 
 import numpy as np
 
@@ -35,7 +36,6 @@ from casemt.text.title import MINOR_WORDS, title_word
 
 ALL_CAPS, HEADLINE, NO_CAPS = LINE_TAGS = ("A", "H", "W")
 TITLE, UPPER, LOWER = "T", "U", "L"
-_MARKER = re.compile("[TUL]")
 _MARKED_CHUNK = re.compile("([^TUL]*)([TUL]?)")
 
 INSIDE, SENTENCE_START, IN_HEADLINE = PLACES = range(3)
@@ -68,9 +68,11 @@ def _places(plain: str, is_headline: bool) -> Iterator[int]:
 
 
 class Relative(BatchScheme):
-    tags = LINE_TAGS
+    tags: ClassVar[tuple[str, ...]] = LINE_TAGS
     markers = TITLE + UPPER + LOWER
     learns = True
+    _MARKS = TITLE + UPPER + LOWER
+    _MARK = re.compile(f"[{_MARKS}]")
 
     def __init__(self, lang: str) -> None:
         super().__init__(lang)
@@ -129,6 +131,9 @@ class Relative(BatchScheme):
             return word + LOWER
         if word[1:] == folded[1:] and word == self.letters.title(folded):  # no need for chunks
             return folded + TITLE
+        return self._mark_chunks(word)
+
+    def _mark_chunks(self, word: str) -> str:
         return "".join(map(self._mark, self.letters.chunks(word))).removesuffix(LOWER)
 
     def _mark(self, chunk: str) -> str:
@@ -138,7 +143,7 @@ class Relative(BatchScheme):
         return folded + (TITLE if self.letters.title(folded) == chunk else UPPER)
 
     def _decode_word(self, place: int, word: str) -> str:
-        if not _MARKER.search(word):
+        if not self._MARK.search(word):
             return self._expected(place, word)
         chunks = _MARKED_CHUNK.findall(word)
         return "".join(self._recase.get(marker, str)(chunk) for chunk, marker in chunks)
@@ -168,7 +173,9 @@ class Relative(BatchScheme):
         return "".join(parts)
 
     def encode_batch(self, lines: Sequence[str]) -> list[str]:
-        scan = Scan(lines, self.letters)
+        return self._encode_lines(lines, Scan(lines, self.letters))
+
+    def _encode_lines(self, lines: Sequence[str], scan: Scan) -> list[str]:
         starts, ends = scan.runs(WORD)
         has_capital = scan.have_capitals(starts, ends)
         encoded = lines_of([self._mark_words(scan, starts, ends, has_capital)])
@@ -187,29 +194,37 @@ class Relative(BatchScheme):
             encoded[number] = self._as_all_caps(lines[number]) or encoded[number]
         return encoded
 
+    def _mark_line(self, line: str, is_headline: bool = False) -> str:
+        places = _places(line, is_headline)
+        return WORDS.sub(lambda word: self._memos[next(places)][word[0]], line)
+
     def _as_headline(self, line: str) -> str:
-        places = _places(line, is_headline=True)
-        return f"{HEADLINE} " + WORDS.sub(lambda word: self._memos[next(places)][word[0]], line)
+        return f"{HEADLINE} {self._mark_line(line, is_headline=True)}"
+
+    def _unshout(self, text: str) -> str | None:
+        """The usual spelling, in small letters, that gives this text when it is upper-cased."""
+        folded = self.letters.fold(text)
+        respelled = WORDS.sub(lambda word: self._unshouted.get(word[0], word[0]), folded)
+        return next((low for low in (respelled, folded) if self.case.upper(low) == text), None)
 
     def _as_all_caps(self, line: str) -> str | None:
-        if is_all_caps(line, self.letters):
-            folded = self.letters.fold(line)
-            respelled = WORDS.sub(lambda word: self._unshouted.get(word[0], word[0]), folded)
-            for text in (respelled, folded):
-                if self.case.upper(text) == line:
-                    return f"{ALL_CAPS} {text}"
+        if is_all_caps(line, self.letters) and (text := self._unshout(line)):
+            return f"{ALL_CAPS} {text}"
         return None
 
     def decode(self, line: str) -> str:
         tag = line[:1]
         for stray in LINE_TAGS:
             line = line.replace(stray, "")
-        line = line.lstrip(" ")
-        plain = _MARKER.sub("", line)
+        return self._decode_after(tag, line.lstrip(" "))
+
+    def _decode_after(self, tag: str, line: str) -> str:
+        plain = self._MARK.sub("", line)
         if tag in (ALL_CAPS, NO_CAPS):
             return self.case.upper(plain) if tag == ALL_CAPS else plain
         places = _places(plain, is_headline=tag == HEADLINE)
-        return WORDS.sub(
-            lambda word: self._decode_word(next(places), word[0]) if word[0].strip("TUL") else "",
-            line,
-        )
+
+        def decode_word(word: re.Match[str]) -> str:
+            return self._decode_word(next(places), word[0]) if word[0].strip(self._MARKS) else ""
+
+        return WORDS.sub(decode_word, line)

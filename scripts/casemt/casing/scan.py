@@ -68,6 +68,11 @@ class Scan:
     def capitals(self) -> Positions:
         return np.flatnonzero((self.kinds & CAPITAL) != 0)
 
+    @cached_property
+    def inner_capitals(self) -> Positions:
+        """The capitals that do not start a word."""
+        return self.capitals[self.at(self.capitals - 1, WORD)]
+
     def _holding(self, starts: Positions, ends: Positions, positions: Positions) -> Flags:
         run = np.searchsorted(ends, positions, "right")
         flags = np.zeros(len(starts) + 1, bool)
@@ -80,8 +85,7 @@ class Scan:
 
     def are_plainly_capitalised(self, starts: Positions, ends: Positions) -> Flags:
         """Which of these words start with their only capital, and hold nothing odd."""
-        inner = self.capitals[self.at(self.capitals - 1, WORD)]
-        spoilers = np.concatenate([inner, np.flatnonzero(self.kinds >= ODD)])
+        spoilers = np.concatenate([self.inner_capitals, np.flatnonzero(self.kinds >= ODD)])
         return self.at(starts, CAPITAL) & ~self._holding(starts, ends, spoilers)
 
     def folded(self) -> Codes:
@@ -101,6 +105,10 @@ class Scan:
         """The numbers of the lines that are cased, yet hold no character of this kind."""
         is_cased = (self._line_kinds & (CAPITAL | SMALL)) != 0
         return list(np.flatnonzero(is_cased & ((self._line_kinds & kind) == 0)).tolist())
+
+    def lines_at(self, positions: Positions) -> set[int]:
+        """The numbers of the lines that hold these positions."""
+        return set(np.searchsorted(self.line_ends, positions).tolist())
 
     @staticmethod
     def first_from(starts: Positions, positions: Positions) -> Flags:

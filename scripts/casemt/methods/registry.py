@@ -10,6 +10,7 @@ from casemt.casing.marker import Marker
 from casemt.casing.pieces import Factors, InlineTags
 from casemt.casing.recase import Lowercase, Recase
 from casemt.casing.relative import Relative
+from casemt.casing.relative2 import Relative2
 from casemt.casing.scheme import Scheme
 from casemt.casing.truecase import Truecase
 from casemt.errors import CasemtError, suggest
@@ -68,6 +69,7 @@ METHODS: dict[str, Spec] = {
     ),
     "inca": Spec(Inca, Inca),
     "relative": Spec(Relative, Relative),
+    "relative2": Spec(Relative2, Relative2),
 }
 
 
