@@ -33,7 +33,7 @@ class Recaser:
         self, lang: str, counts: dict[str, int], trigrams: TrigramModel, endings: Endings
     ) -> None:
         self._case = case_of(lang)
-        self._counts, self._trigrams, self._endings = counts, trigrams, endings
+        self.counts, self._trigrams, self._endings = counts, trigrams, endings
 
     @classmethod
     def fit(cls, lang: str, lines: Iterable[str]) -> "Recaser":
@@ -57,7 +57,7 @@ class Recaser:
         return cls(lang, words, trigrams, Endings.learn(usual))
 
     def save(self, folder: Path) -> None:
-        write_lines(folder / "words.txt", (f"{n} {word}" for word, n in self._counts.items()))
+        write_lines(folder / "words.txt", (f"{n} {word}" for word, n in self.counts.items()))
         self._trigrams.save(folder)
         self._endings.save(folder)
 
@@ -67,15 +67,21 @@ class Recaser:
         counts = {word: int(count) for count, word in entries}
         return cls(lang, counts, TrigramModel.load(folder), Endings.load(folder))
 
+    def first_words(self) -> dict[str, int]:
+        """How many lines each word starts."""
+        words = list(self.counts)
+        found = self._trigrams.first_words().items()
+        return {words[number - _FIRST_ID]: count for number, count in found if number >= _FIRST_ID}
+
     @cached_property
     def _ids(self) -> dict[str, int]:
-        return {word: number for number, word in enumerate(self._counts, _FIRST_ID)}
+        return {word: number for number, word in enumerate(self.counts, _FIRST_ID)}
 
     @cached_property
     def _spellings(self) -> dict[str, list[str]]:
         """By upper case, which is all that `Straße` and `STRASSE` have in common."""
         spellings = defaultdict(list)
-        for word in by_frequency(self._counts):
+        for word in by_frequency(self.counts):
             spellings[self._case.upper(word)].append(word)
         return dict(spellings)
 
@@ -84,7 +90,7 @@ class Recaser:
     ) -> list[Candidate]:
         seen = self._spellings.get(self._case.upper(token), ())
         fitting = [word for word in seen if token in (word, damage(word))][:_MAX_CANDIDATES]
-        weights = {word: self._counts[word] for word in fitting}
+        weights = {word: self.counts[word] for word in fitting}
         if not weights:
             lower = self._case.lower(token)
             guess = self._case.capitalize(lower) if self._endings.is_capitalised(lower) else lower

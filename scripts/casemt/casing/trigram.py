@@ -99,6 +99,11 @@ class TrigramModel:
             probability = order.probability(context, word, probability)
         return probability
 
+    def first_words(self) -> dict[int, int]:
+        """How many sentences each id starts."""
+        end = np.searchsorted(self._keys, MAX_IDS)
+        return dict(zip(self._keys[:end].tolist(), self._counts[:end].tolist(), strict=True))
+
     def save(self, folder: Path) -> None:
         np.save(folder / "trigram-keys.npy", self._keys)
         np.save(folder / "trigram-counts.npy", self._counts)

@@ -1,0 +1,41 @@
+"""Restorers of format 1, which hold the `recase` method's words and trigrams."""
+
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from casemt.casing.recaser import Recaser
+from casemt.casing.spellings import WORDS
+from casemt.restoring.lexicon import CLASS_OF, INITIAL, Lexicon
+from casemt.restoring.line import Line
+from casemt.restoring.words import shape_of
+from casemt.text.case import case_of
+
+FILE = "words.txt"
+_TRUST = 0.55  # just enough for the recaser's choice to win
+
+
+class RecasingModel:
+    """Gives the same kind of chances as `ContextModel`, from the recaser's best guess."""
+
+    def __init__(self, lang: str, folder: Path) -> None:
+        self._recaser, self._upper = Recaser.load(lang, folder), case_of(lang).upper
+        counts = Counter({w: n for w, n in self._recaser.counts.items() if WORDS.fullmatch(w)})
+        for word, count in self._recaser.first_words().items():
+            if word in counts:
+                counts.update({word: -count, INITIAL + word: count})
+        self.lexicon = Lexicon.of(lang, +counts)
+
+    def save(self, folder: Path) -> None:
+        self._recaser.save(folder)
+
+    def chances(self, line: Line) -> list[Sequence[float]]:
+        keys = (word.key if WORDS.fullmatch(word.key) else "0" for word in line.words)
+        text = "".join(f"{gap.text} {key}" for gap, key in zip(line.gaps, keys, strict=False))
+        guesses = WORDS.findall(self._recaser.recase(text + line.gaps[-1].text, self._upper))
+        found: list[Sequence[float]] = []
+        for word, guess in zip(line.words, guesses, strict=True):
+            chances = [(1 - _TRUST) * share / sum(word.odds) for share in word.odds]
+            chances[CLASS_OF[shape_of(guess)]] += _TRUST
+            found.append(chances)
+        return found

@@ -1,0 +1,81 @@
+"""Splits a line into words and the gaps between them."""
+
+import re
+import zlib
+from itertools import accumulate, pairwise
+from typing import NamedTuple
+
+from casemt.restoring.protected import INVISIBLE, OPAQUE, masked
+from casemt.text.memo import Memo
+
+_LONGEST_WORD = 64  # bounds what is cached for each
+WORD = re.compile(rf"([\w\u0300-\u036f]{{1,{_LONGEST_WORD}}}|{OPAQUE}{{1,{_LONGEST_WORD}}})")
+
+# The shapes of words are letters, so that a line's shapes are a string that is quick to search.
+CASELESS, LOWER, TITLE, LETTER, UPPER, MIXED = "0atIAm"
+
+# What the punctuation in a gap does to the sentence.
+QUOTE = "quote"  # opens one, so a sentence may start
+PAUSE = "pause"  # a colon or dash, as after a label
+DOT = "dot"  # ends it, unless after an abbreviation
+END = "end"
+_STOPS = {
+    END: re.compile(r"[!?][\s\0]|[¿¡。！？]|(?<!\.)\.[\"'”“’»«)]{1,3}[\s\0]"),
+    DOT: re.compile(r"(?<!\.)\.[\s\0](?!\.)"),
+    PAUSE: re.compile(r":[\s\0]|：|\s[-–—|]{1,2}\s|[!?.…][\"'”“’»«)]{0,3}\s"),
+    QUOTE: re.compile(r"\s[\"'“„‘«»]"),
+}
+
+
+class Gap(NamedTuple):
+    stop: str
+    has_space: bool
+    text: str
+    """Without markup, and with one kind of space."""
+    code: bytes
+    """A hash of the text."""
+
+
+def shape_of(word: str) -> str:
+    """`LETTER` is a lone capital. Typed capitals often keep ß, so `UPPER` allows it."""
+    if word.islower():
+        return LOWER
+    if word.replace("ß", "").isupper():
+        return UPPER if len(word) > 1 else LETTER
+    if word.lower() == word.upper():
+        return CASELESS
+    return TITLE if word[1:].islower() else MIXED
+
+
+def _gap(typed: str) -> Gap:
+    stop = next((stop for stop, marks in _STOPS.items() if marks.search(typed)), "")
+    text = re.sub(r"\s+", " ", typed.replace(INVISIBLE, "") or " ")
+    return Gap(stop, " " in text, text, zlib.crc32(text.encode(errors="replace")).to_bytes(4))
+
+
+_GAPS = Memo(_gap)
+
+
+class Split:
+    """A line's words, among which a protected span is a word without letters."""
+
+    def __init__(self, line: str) -> None:
+        hidden = masked(line).replace("_", "*")
+        parts = WORD.split(hidden)
+        self.words: list[str] = parts[1::2]
+        self.gaps = list(map(_GAPS.__getitem__, parts[0::2]))
+        """The one before each word, then the one after the last."""
+        self._is_masked = hidden != line
+        if self._is_masked:
+            parts = [line[a:b] for a, b in pairwise(accumulate(map(len, parts), initial=0))]
+        self._parts = parts
+
+    def rewritten(self, words: list[str]) -> str:
+        """The line with these words in place of its own."""
+        parts = self._parts.copy()
+        if self._is_masked:
+            words = [
+                old if OPAQUE in new else new for old, new in zip(parts[1::2], words, strict=True)
+            ]
+        parts[1::2] = words
+        return "".join(parts)
