@@ -2,6 +2,7 @@
 
 import re
 
+from casemt.methods.rejoining import rejoin
 from casemt.text.lines import tidy
 
 _ESCAPED = re.compile("&(?:amp|lt|gt|apos|quot);", re.IGNORECASE)
@@ -54,7 +55,7 @@ class Moses(Tokenizer):
 
     def detokenize(self, tokens: str) -> str:
         text: str = self._detokenizer.detokenize(tokens.split(" "), unescape=False)
-        return text.replace("@-@", "-")
+        return rejoin(text.replace("@-@", "-"), self.lang)
 
 
 class MosesWmt(Moses):
