@@ -3,6 +3,8 @@ import shutil
 import ssl
 import subprocess
 import threading
+import time
+from email.utils import formatdate
 from http.server import BaseHTTPRequestHandler, HTTPServer
 
 import pytest
@@ -20,8 +22,14 @@ class Handler(BaseHTTPRequestHandler):
     def do_GET(self):
         behaviour = self.server.script.pop(0)
         self.server.ranges.append(self.headers.get("Range"))
+        if behaviour == "silent":
+            return None
         if isinstance(behaviour, int):
             return self.send_error(behaviour)
+        if isinstance(behaviour, dict):
+            self.send_response(429)
+            self.send_header("Retry-After", behaviour["wait"])
+            return self.end_headers()
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * (behaviour != "no-resume")
         body = behaviour if isinstance(behaviour, bytes) else CONTENT[start:]
         self.send_response(206 if start else 200)
@@ -54,15 +62,31 @@ def test_a_cut_connection_resumes_and_a_busy_server_is_waited_for(server, tmp_pa
     assert server.waits == [1, 2, 1, 1]
 
 
+def test_the_wait_that_a_server_asks_for_is_kept(server, tmp_path):
+    asked = ["120", formatdate(time.time() + 600, usegmt=True), "soon", "999999"]
+    server.script += [*({"wait": wait} for wait in asked), "whole"]
+    assert Downloader(tmp_path).find(server.url) is None
+    assert Downloader(tmp_path).locate(server.url) == Downloader(tmp_path).find(server.url)
+    assert server.waits == [120, pytest.approx(600, abs=30), 4, 3600]
+
+
+def test_a_server_that_never_answers_is_given_up_sooner(server, tmp_path):
+    server.script += ["silent"] * 7
+    with pytest.raises(CasemtError, match="Without internet"):
+        Downloader(tmp_path).locate(server.url)
+    assert sum(server.waits) == 63
+
+
 def test_a_server_without_resume_starts_again(server, tmp_path):
     server.script += ["cut", "no-resume"]
     assert Downloader(tmp_path).locate(server.url).read_bytes() == CONTENT
 
 
 def test_a_later_run_resumes_and_then_never_downloads_again(server, tmp_path):
-    server.script += ["cut", *[503] * 6, "whole"]
+    server.script += ["cut", *[503] * 13, "whole"]
     with pytest.raises(CasemtError, match="503.*Run again"):
         Downloader(tmp_path).locate(server.url)
+    assert sum(server.waits) > 3600
     for _ in range(2):
         assert Downloader(tmp_path).verified(server.url)[1] == CHECKSUM
     assert server.ranges[-1] == "bytes=1000-"
@@ -114,7 +138,7 @@ def test_an_untrusted_certificate_is_final(server, tmp_path):
     context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
     context.load_cert_chain(tmp_path / "cert", pem)
     server.socket = context.wrap_socket(server.socket, server_side=True)
-    with pytest.raises(CasemtError, match="certificate was not accepted"):
+    with pytest.raises(CasemtError, match="certificate was not accepted.*set 'mirror'"):
         Downloader(tmp_path).locate(server.url.replace("http:", "https:"))
 
 

@@ -18,7 +18,11 @@ if TYPE_CHECKING:
 
 logger = logging.getLogger(__name__)
 
-_RETRY_WAITS = (1, 2, 4, 8, 16, 32)  # seconds; the count starts again whenever data arrives
+_RETRY_WAITS = (1, 2, 4, 8, 16, 32, 60, 120, 240, 480, 900, 900, 900)
+"""Seconds, an hour in all. The count starts again whenever data arrives."""
+_TRIES_UNREACHED = 6  # a machine without internet should hear so within a minute or so
+_LONGEST_WAIT = 3600
+_USE_A_MIRROR = "fill a folder from 'casemt urls' and set 'mirror'"
 _PASSING_FAULTS = (408, 425, 429, 500, 502, 503, 504)
 _TIMEOUT = 60
 
@@ -35,6 +39,10 @@ def relative_path(url: str) -> Path:
 
 class _Interrupted(Exception):
     """A fault that another try may get past."""
+
+    def __init__(self, cause: str, retry_after: float = 0, has_answered: bool = True) -> None:
+        super().__init__(cause)
+        self.retry_after, self.has_answered = retry_after, has_answered
 
 
 @dataclass(frozen=True)
@@ -72,22 +80,7 @@ class Downloader:
     def _download(self, url: str, path: Path, expected: str | None) -> None:
         part = _beside(path, "download")
         part.touch()
-        failures = furthest = 0
-        while True:
-            try:
-                _continue(url, part)
-                break
-            except _Interrupted as fault:
-                if part.stat().st_size > furthest:
-                    failures, furthest = 0, part.stat().st_size
-                if failures == len(_RETRY_WAITS):
-                    raise CasemtError(
-                        f"Could not download {url}: {fault}. Run again to resume. Without "
-                        "internet, fill a folder from 'casemt urls' and set 'mirror'."
-                    ) from fault
-                logger.warning("%s: %s. Trying again in %d s.", url, fault, _RETRY_WAITS[failures])
-                time.sleep(_RETRY_WAITS[failures])
-                failures += 1
+        _complete(url, part)
         try:
             with part.open("rb") as stream:
                 if looks_like_html(stream.read(512)):
@@ -118,6 +111,38 @@ def _verify(path: Path, url: str, expected: str | None) -> str:
     return digest
 
 
+def _complete(url: str, part: Path) -> None:
+    """Fetch until `part` is whole, waiting longer after each try that brought nothing."""
+    failures, furthest, is_reachable = 0, part.stat().st_size, False
+    while True:
+        try:
+            return _continue(url, part)
+        except _Interrupted as fault:
+            if part.stat().st_size > furthest:
+                failures, furthest, is_reachable = 0, part.stat().st_size, True
+            is_reachable |= fault.has_answered
+            if failures == (len(_RETRY_WAITS) if is_reachable else _TRIES_UNREACHED):
+                raise CasemtError(
+                    f"Could not download {url}: {fault}. Run again to resume. "
+                    f"Without internet, {_USE_A_MIRROR}."
+                ) from fault
+            wait = max(_RETRY_WAITS[failures], min(fault.retry_after, _LONGEST_WAIT))
+            logger.warning("%s: %s. Trying again in %d s.", url, fault, wait)
+            time.sleep(wait)
+            failures += 1
+
+
+def _retry_after(response: "Response") -> float:
+    """The seconds that the server asks for, as a number or as a date."""
+    from urllib3.exceptions import InvalidHeader
+    from urllib3.util import Retry
+
+    try:
+        return Retry().parse_retry_after(response.headers.get("Retry-After", "0"))
+    except InvalidHeader:
+        return 0
+
+
 def _continue(url: str, part: Path) -> None:
     """Fetch what `part` still lacks."""
     import requests
@@ -143,9 +168,15 @@ def _continue(url: str, part: Path) -> None:
             if part.stat().st_size < size:
                 raise _Interrupted("the connection was cut")
     except requests.exceptions.SSLError as error:
-        raise CasemtError(f"{url}: the server's certificate was not accepted ({error}).") from error
+        if "certificate" not in str(error).lower():  # a handshake that was cut
+            raise _Interrupted("the secure connection failed", has_answered=False) from error
+        raise CasemtError(
+            f"{url}: the server's certificate was not accepted ({error}). If it has lapsed, "
+            f"fetch the file in a way that you trust: {_USE_A_MIRROR}."
+        ) from error
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
-        raise _Interrupted(f"the connection failed ({type(error).__name__})") from error
+        cause = f"the connection failed ({type(error).__name__})"
+        raise _Interrupted(cause, has_answered=False) from error
 
 
 def _start_of(response: "Response", url: str, part: Path) -> int:
@@ -160,5 +191,7 @@ def _start_of(response: "Response", url: str, part: Path) -> int:
         part.write_bytes(b"")
         raise _Interrupted("the server cannot resume from there")
     if status in _PASSING_FAULTS:
-        raise _Interrupted(f"the server answered {status} {response.reason}")
+        raise _Interrupted(
+            f"the server answered {status} {response.reason}", _retry_after(response)
+        )
     raise CasemtError(f"Could not download {url}: the server answered {status} {response.reason}.")
