@@ -26,7 +26,32 @@ def tmx(langs, rows):
         )
         for row in rows
     )
-    return ["<tmx><body>", *(f"<tu>{unit}</tu>" for unit in units), "</body></tmx>"]
+    start = '\ufeff<?xml version="1.0" encoding="utf-8"?>\r\n<tmx version="1.4"><header/><body>'
+    lone = f'<tu><tuv xml:lang="{langs[0]}"><seg>Page&#x1E;1</seg></tuv></tu>'
+    units = (f'<tu><prop type="score">0.9</prop>{unit}</tu>' for unit in units)
+    return [start, lone, *units, "</body></tmx>"]
+
+
+def table(name, columns, rows):
+    """With the columns that the corpus has around its text, and a little of its dirt."""
+    lines = []
+    for number, row in enumerate(rows):
+        before, after = [], []
+        if "wikimatrix" in name:
+            before = ["1.0712"]
+        elif "KECL" in name:
+            before = ["example.com", "example.jp", "0.712"]
+        elif "europarl" in name:  # file, chapter, speaker and so on, as far as they are known
+            metadata = ["ep-00-01-17.txt", "2", "15", "Bell", "EN", "PSE"]
+            after = metadata[: (2, 2, 6, 2, 0, 4)[number % 6]]
+        assert columns == [len(before), len(before) + 1], name
+        lines.append("\t".join([*before, *row, *after]))
+        if "news_commentary" in name and number % 5 == 4:
+            lines += ["\t", ""]  # between documents
+    if "paracrawl" in name.lower():  # each filtered out or dropped: all else must survive them
+        dirt = ['"\t"', '"Home\x0b\u2028&amp; more\t', "x" * 100_001 + "\ty", "a\tstray\ttab"]
+        lines[3:3] = ["\t".join([*before, line]) for line in dirt]
+    return lines
 
 
 def wmt_xml(langs, rows):
@@ -79,16 +104,12 @@ class MockMirror:
         for number, pattern in enumerate(entry.members):
             if entry.format == "text":
                 lines = [row[number] for row in rows]
+                if "train.tags" in pattern:  # TED's talks keep their markup
+                    lines[:0] = ['<doc docid="1" genre="lectures">', "<talkid>1</talkid>"]
             elif entry.format == "tmx":
                 lines = tmx(entry.langs, rows)
             else:
-                cells = (
-                    dict(zip(entry.columns, row, strict=True))
-                    for row in rows[number :: len(entry.members)]
-                )
-                lines = [
-                    "\t".join(c.get(n, "0.5") for n in range(max(entry.columns) + 1)) for c in cells
-                ]
+                lines = table(source.mtdata, entry.columns, rows[number :: len(entry.members)])
             self.files[entry.urls[0]][pattern.replace("*", "Corpus.pair")] = lines
         if entry.urls[0].endswith(".zip"):
             self.files[entry.urls[0]]["README"] = ["Not part of the corpus."]

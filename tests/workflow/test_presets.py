@@ -51,7 +51,7 @@ def shrunk(name, folder, shared, downloads):
 def assert_every_source_reads(study):
     plan = plan_study(study.config)
     for (langs, _), source in plan.sources().items():
-        rows = list(Corpus(source, langs_of(langs), plan.downloader).evaluation_rows())
+        rows = list(Corpus(source, langs_of(langs), plan.downloader).training_rows())
         english = [row[langs_of(langs).index("en")] for row in rows]
         assert len(rows) >= 3
         assert sum(map(str.isascii, english)) > len(rows) / 2, source.name
