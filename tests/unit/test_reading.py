@@ -16,11 +16,11 @@ from casemt.errors import CasemtError
 from casemt.formats.lines import readable_lines
 from casemt.formats.normal_forms import warn_of_normal_forms
 from casemt.formats.opening import File, zstd
-from casemt.formats.reading import Text
 from casemt.sources.corpus import Corpus, EvaluationSet
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.steps.sources import read
+from casemt.text.decoding import Text
 from casemt.text.lines import read_lines
 
 PAIRS = [("Hello there.", "Grüß dich."), ('"Wait, he said', '"Warte", sagte er'), ("Yes", "Ja")]

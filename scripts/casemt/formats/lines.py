@@ -6,9 +6,10 @@ from casemt.errors import CasemtError
 from casemt.formats.cleaning import respace
 from casemt.formats.kinds import kind_of
 from casemt.formats.opening import File
-from casemt.formats.reading import Fault, Row, open_text, strictly
+from casemt.formats.reading import Row, open_text
 from casemt.formats.tally import Tally
 from casemt.formats.wmt import Segment, sgml_lines, xml_lines
+from casemt.text.decoding import Fault, strictly
 from casemt.text.lines import aligned
 
 Lines = Iterable[str | Fault]

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 from typing import Any, TypeAlias
 
 from casemt.errors import CasemtError
-from casemt.formats.reading import MAX_LINE_CHARACTERS, TOO_LONG, Fault, Row, Text, check_encoding
+from casemt.formats.reading import Row
+from casemt.text.decoding import MAX_LINE_CHARACTERS, TOO_LONG, Fault, Text, check_encoding
 
 Element: TypeAlias = Any  # one of lxml, which is imported only when it is needed
 

@@ -1,120 +1,17 @@
-"""Text files as people have them: any line ends, any UTF, and the odd broken line."""
+"""What every reader opens, and what it gives: rows, and parts of a file's rows."""
 
-import io
-import json
-import re
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from typing import TypeVar
 
-from casemt.errors import CasemtError
 from casemt.formats.opening import File
+from casemt.text.decoding import Fault, Text
 from casemt.text.lines import batched
-
-T = TypeVar("T")
-
-MAX_LINE_CHARACTERS = 100_000
-TOO_LONG = f"longer than {MAX_LINE_CHARACTERS:,} characters"
-_BLOCK_CHARACTERS = 1 << 21
-_PART_ROWS = 2000
-
-# json tells the UTFs apart by a byte order mark or an ASCII character, so it is shown the first.
-_TELLTALE = re.compile(rb"\A(?:\xff\xfe|\xfe\xff|\0\0|.\0\0\0)|\0[\n\r -@]\0")
-_UNDECODABLE = re.compile("[\ud800-\udfff]")
-
-
-@dataclass(frozen=True)
-class Fault:
-    """Stands in for a line or row that cannot be read, so that the rest keep their places."""
-
-    file: str
-    line: int
-    cause: str
-
-    def __str__(self) -> str:
-        return f"{self.file}, line {self.line}: {self.cause}"
-
 
 Row = tuple[str, ...] | Fault
 Part = Callable[[], Iterable[Row]]
 """Some rows of a file, in a form that can be sent to another process."""
-
-
-@dataclass(frozen=True)
-class Block:
-    """Some whole lines of a file."""
-
-    file: str
-    first_line: int
-    text: str
-
-    def lines(self) -> list[str]:
-        """Each line without its line end or byte order mark."""
-        lines = self.text.removesuffix("\n").split("\n")
-        if "\r" in self.text or "\ufeff" in self.text:
-            return [line.rstrip("\r").lstrip("\ufeff") for line in lines]
-        return lines
-
-    def checked_lines(self) -> Iterable[str | Fault]:
-        lines = self.lines()
-        if not cause_of_fault(max(lines, key=len)) and not _UNDECODABLE.search(self.text):
-            return lines
-        return (
-            Fault(self.file, number, cause) if (cause := cause_of_fault(line)) else line
-            for number, line in enumerate(lines, self.first_line)
-        )
-
-
-def cause_of_fault(text: str) -> str | None:
-    if len(text) > MAX_LINE_CHARACTERS:
-        return TOO_LONG
-    if not text.isascii() and _UNDECODABLE.search(text):
-        return "not valid UTF-8, nor in an 'encoding' that was named; save it as UTF-8, or name one"
-    return None
-
-
-class Text:
-    """A binary stream as text. Undecodable bytes become lone surrogates, which spoil one line."""
-
-    def __init__(self, name: object, binary: io.BufferedReader, encoding: str | None = None):
-        self.name, self.binary = str(name), binary
-        start = binary.peek()[:8192]
-        telltale = _TELLTALE.search(start)
-        utf = json.detect_encoding(start[telltale.start() & ~1 :] if telltale else start)
-        encoding = (encoding or utf) if utf == "utf-8" else utf
-        errors = "surrogatepass" if re.match("(?i)utf.?(16|32)", encoding) else "surrogateescape"
-        self.stream = io.TextIOWrapper(binary, encoding, errors, newline="\n")
-        self.start = start.decode(encoding, "ignore").lstrip("\ufeff")
-        """The first few thousand characters, which show the format."""
-
-    def read(self, size: int, up_to_line_end: int = MAX_LINE_CHARACTERS + 2) -> str:
-        try:
-            return self.stream.read(size) + self.stream.readline(up_to_line_end)
-        except UnicodeError as error:
-            raise CasemtError(
-                f"{self.name} is cut short, or not {self.stream.encoding}."
-            ) from error
-
-    def blocks(self, size: int = _BLOCK_CHARACTERS) -> Iterator[Block]:
-        """With size 0, each line as soon as it has arrived. A line far past the limit is cut."""
-        number = 1
-        while text := self.read(size):
-            # A lone CR is a space, unless it is all that ends the lines of a file.
-            is_one_line = number == 1 and "\n" not in text[:-1] and (size or text[-1] != "\n")
-            if is_one_line and "\r" in text.rstrip("\r\n"):
-                raise CasemtError(
-                    f"{self.name}: its lines end in CR alone. Save it with LF or CRLF."
-                )
-            yield Block(self.name, number, text)
-            number += text.count("\n", 0, -1) + 1
-            while text[-1] != "\n" and (text := self.read(0)):
-                pass
-
-    def lines(self, block_size: int = _BLOCK_CHARACTERS) -> Iterator[str | Fault]:
-        return chain.from_iterable(map(Block.checked_lines, self.blocks(block_size)))
 
 
 @contextmanager
@@ -123,24 +20,8 @@ def open_text(file: File) -> Iterator[Text]:
         yield Text(file, binary, file.encoding)
 
 
-def check_encoding(name: str) -> str:
-    try:
-        "a".encode(name, "surrogateescape")
-    except (LookupError, ValueError) as error:
-        raise CasemtError(f"'{name}' is not an encoding such as cp1252 or shift_jis.") from error
-    return name
-
-
-def strictly(items: Iterable[T | Fault]) -> Iterator[T]:
-    """Stop at the first fault, where every line counts."""
-    for item in items:
-        if isinstance(item, Fault):
-            raise CasemtError(f"{item}.")
-        yield item
-
-
 def parts_of(rows: Iterable[Row]) -> Iterator[Part]:
-    return (partial(iter, batch) for batch in batched(rows, _PART_ROWS))
+    return (partial(iter, batch) for batch in batched(rows))
 
 
 def rows_of(parts: Iterable[Part]) -> Iterator[Row]:

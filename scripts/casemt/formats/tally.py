@@ -5,7 +5,8 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field
 
 from casemt.errors import CasemtError
-from casemt.formats.reading import Fault, Row
+from casemt.formats.reading import Row
+from casemt.text.decoding import Fault
 
 logger = logging.getLogger(__name__)
 

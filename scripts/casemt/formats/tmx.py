@@ -8,8 +8,9 @@ from functools import lru_cache
 from casemt.errors import CasemtError
 from casemt.formats import markup
 from casemt.formats.markup import Element
-from casemt.formats.reading import Row, Text
+from casemt.formats.reading import Row
 from casemt.formats.tags import best_fits
+from casemt.text.decoding import Text
 
 logger = logging.getLogger(__name__)
 

@@ -12,7 +12,8 @@ from operator import itemgetter
 from casemt.formats.columns import FIRST_TWO, TableOptions, lay_out
 from casemt.formats.header import Cells, find_header
 from casemt.formats.quoting import Quotes, guess_quoting, records
-from casemt.formats.reading import Block, Fault, Part, Row, Text, cause_of_fault, parts_of
+from casemt.formats.reading import Part, Row, parts_of
+from casemt.text.decoding import Block, Fault, Text, cause_of_fault
 
 logger = logging.getLogger(__name__)
 
@@ -108,8 +109,7 @@ def table_parts(
     text: Text, langs: Sequence[str], options: TableOptions, is_csv: bool = False
 ) -> Iterator[Part]:
     """The rows, in parts. Those of a table without quoting can be read by other processes."""
-    if "\r" in text.start and "\n" not in text.start:  # as Excel saves for a Macintosh
-        text.stream.reconfigure(newline=None)
+    text.allow_cr()
     blocks = text.blocks()
     if not (first := next(blocks, None)):
         return

@@ -6,8 +6,9 @@ from collections.abc import Iterator, Sequence
 from casemt.errors import CasemtError
 from casemt.formats import markup
 from casemt.formats.markup import Element
-from casemt.formats.reading import Row, Text
+from casemt.formats.reading import Row
 from casemt.formats.tags import fit
+from casemt.text.decoding import Text
 
 _LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _AROUND_TEXT = ("g", "mrk", "pc")

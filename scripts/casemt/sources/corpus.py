@@ -16,7 +16,7 @@ from casemt.formats.columns import TableOptions
 from casemt.formats.lines import parallel_rows, plain_lines, side_lines
 from casemt.formats.opening import MEMBER, File
 from casemt.formats.pairs import pair_parts
-from casemt.formats.reading import Fault, Part, Row, parts_of, rows_of, strictly
+from casemt.formats.reading import Part, Row, parts_of, rows_of
 from casemt.formats.tally import Tally
 from casemt.sources import mtdata_index, sacrebleu_sets
 from casemt.sources.download import Downloader
@@ -24,6 +24,7 @@ from casemt.sources.local import LocalCorpus
 from casemt.sources.spreading import spread
 from casemt.synthetic.grammar import synthetic_rows
 from casemt.text.case import case_of
+from casemt.text.decoding import Fault, strictly
 from casemt.text.lines import batched
 
 if TYPE_CHECKING:  # pydantic is slow to start, and files on a command line need none

@@ -10,8 +10,9 @@ from casemt.formats.columns import TableOptions
 from casemt.formats.lines import parallel_rows, side_lines
 from casemt.formats.opening import File
 from casemt.formats.pairs import pair_parts
-from casemt.formats.reading import Row, check_encoding, rows_of
+from casemt.formats.reading import Row, rows_of
 from casemt.formats.tally import Tally
+from casemt.text.decoding import check_encoding
 
 _BILINGUAL = "*.[ctx][lms][fvx]"  # csv, tmx, tsv or xlf
 

@@ -10,8 +10,8 @@ from casemt.errors import CasemtError
 from casemt.formats.columns import TableOptions
 from casemt.formats.opening import MEMBER, File
 from casemt.formats.pairs import pair_parts
-from casemt.formats.reading import check_encoding
 from casemt.settings import Block
+from casemt.text.decoding import check_encoding
 from casemt.text.files import json_digest
 
 _ARCHIVE = re.compile(r"\.(zip|tgz|(tar|xml)(\.\w+)?)$")  # holds both sides

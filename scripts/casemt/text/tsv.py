@@ -6,6 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from casemt.errors import CasemtError
+from casemt.text.decoding import Text, strictly
 from casemt.text.files import atomic
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
@@ -34,14 +35,18 @@ def write_tsv(path: Path, columns: Sequence[str], rows: Iterable[Mapping[str, ob
 
 
 def read_tsv(path: Path) -> list[dict[str, str]]:
-    with path.open(encoding="utf-8-sig", newline="") as stream:
-        reader = csv.reader(stream, delimiter="\t")
-        columns = next(reader, [])
-        rows = []
-        for cells in filter(None, reader):
-            if len(cells) != len(columns):
-                raise CasemtError(
-                    f"{path}, line {reader.line_num}: {len(cells)} cells, not {len(columns)}."
-                )
-            rows.append(dict(zip(columns, map(_as_written, cells), strict=True)))
-        return rows
+    """A table that casemt wrote, and that a spreadsheet may have saved again."""
+    with path.open("rb") as binary:
+        text = Text(path, binary)
+        text.allow_cr()
+        reader = csv.reader((line + "\n" for line in strictly(text.lines())), delimiter="\t")
+        try:
+            filled = [(reader.line_num, cells) for cells in reader if "".join(cells).strip()]
+        except csv.Error as error:
+            problem = "a quote never closes, or a CR stands within the line"
+            raise CasemtError(f"{path}, line {reader.line_num}: {problem}.") from error
+    columns = filled[0][1] if filled else []
+    for number, cells in filled:
+        if len(cells) != len(columns):
+            raise CasemtError(f"{path}, line {number}: {len(cells)} cells, not {len(columns)}.")
+    return [dict(zip(columns, map(_as_written, cells), strict=True)) for _, cells in filled[1:]]
