@@ -65,7 +65,5 @@ def strict_lines(file: File, lang: str | None = None) -> Iterator[str]:
 
 def readable_lines(file: File, convert: Callable[[str], str] = respace) -> Iterator[str]:
     """The lines that have text. A few unreadable ones are dropped and counted."""
-    tally = Tally()
-    for (line,) in tally.readable(parallel_rows([(file, side_lines(file))]), convert):
-        yield line
-    tally.judge(file)
+    rows = parallel_rows([(file, side_lines(file))])
+    return (line for (line,) in Tally().judged(rows, convert, file))

@@ -98,6 +98,8 @@ def guess_quoting(name: str, samples: Iterable[Quotes]) -> bool | None:
         if quotes.is_a_spreadsheets:
             logger.info("%s: quotes are read as a spreadsheet's; 'quoted: false' keeps them.", name)
             return True
+        if quotes.has_stray_marks:
+            break
     if quotes.has_escapes or (quotes.quoted and not quotes.has_stray_marks):
         logger.warning(
             "%s: some cells are in quotes, which are kept as text. If a spreadsheet "

@@ -37,6 +37,13 @@ class Tally:
                 self.kept += 1
                 yield row
 
+    def judged(
+        self, rows: Iterable[Row], convert: Callable[[str], str], name: object
+    ) -> Iterator[tuple[str, ...]]:
+        """The readable rows of a whole corpus, which is judged when they end."""
+        yield from self.readable(rows, convert)
+        self.judge(name)
+
     def judge(self, name: object) -> None:
         """Report a few dropped rows; many, or no text at all, are an error."""
         if self.dropped > min(self.kept, _TOLERATED_FAULTS + _TOLERATED_SHARE * self.kept):

@@ -95,10 +95,11 @@ def _delimiter(lines: Sequence[str], langs: Sequence[str], is_csv: bool) -> str:
 
 
 def _width(name: str, rows: Sequence[Cells], least: int, has_comments: bool) -> int:
-    """The commonest width at the start, or a greater one that is too common to be an accident."""
+    """The commonest width at the start, or a greater one if extra text is too common to be chance."""
     first = _widths(islice(filter(any, rows), _FIRST_ROWS), least)
     usual = min(first, key=lambda width: (-first[width], width), default=least)
-    wider = _widths((cells for cells in rows if any(cells[usual:])), usual + 1)
+    wide = (cells for cells in rows if any(cells[usual:]))
+    wider = Counter(len(cells) for cells in wide if not _METADATA.fullmatch(cells[least].strip()))
     if has_comments and wider.total() > max(1, _COMMON_SHARE * len(rows)):
         logger.warning("%s: many rows have more than %d columns, which are ignored.", name, usual)
         return max(wider)

@@ -81,6 +81,9 @@ class Corpus:
 
     def training_rows(self, convert: Callable[[str], str] = clean) -> Iterator[tuple[str, ...]]:
         """Cleaned pairs. A few unreadable ones are dropped and counted; many are an error."""
+        if self._is_taken_as_it_is:
+            self.tally = Tally()
+            return self.tally.judged(self._rows(), convert, self.source.name)
         return (row for _, row in self._picked(self._rows(), convert))
 
     def evaluation_set(self) -> EvaluationSet:
@@ -94,6 +97,10 @@ class Corpus:
     def evaluation_rows(self) -> Iterator[tuple[str, ...]]:
         return iter(self.evaluation_set().rows)
 
+    @property
+    def _is_taken_as_it_is(self) -> bool:
+        return not (self.source.sample or self.source.titles or self.source.preprocessed)
+
     def _counted(self, rows: Iterable[Row]) -> Iterator[Row]:
         cases = list(map(case_of, self.langs))
         self._total = 0
@@ -105,9 +112,8 @@ class Corpus:
 
     def _readable(self, rows: Iterable[Row], convert: Callable[[str], str]) -> Iterator[Placed]:
         self.tally = Tally()
-        for row in self.tally.readable(self._counted(rows), convert):
+        for row in self.tally.judged(self._counted(rows), convert, self.source.name):
             yield self._total - 1, row
-        self.tally.judge(self.source.name)
 
     def _picked(self, rows: Iterable[Row], convert: Callable[[str], str]) -> Iterator[Placed]:
         placed = self._readable(rows, convert)
@@ -127,7 +133,7 @@ class Corpus:
         self, function: Callable[[Iterable[tuple[str, ...]]], T], processes: int
     ) -> Iterator[T]:
         """The function of each batch of `training_rows`, worked out by several processes."""
-        if self.source.sample or self.source.titles or self.source.preprocessed:
+        if not self._is_taken_as_it_is:
             yield from spread(function, batched(self.training_rows()), processes)
             return
         self.tally = Tally()

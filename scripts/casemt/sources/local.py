@@ -27,9 +27,7 @@ class LocalCorpus:
         self._encoding = encoding and check_encoding(encoding)
 
     def training_rows(self, convert: Callable[[str], str] = clean) -> Iterator[tuple[str, ...]]:
-        tally = Tally()
-        yield from tally.readable(self._rows(), convert)
-        tally.judge(self._locations[0])
+        return Tally().judged(self._rows(), convert, self._locations[0])
 
     def _rows(self) -> Iterable[Row]:
         if len(self._locations) == 1:

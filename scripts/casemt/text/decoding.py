@@ -14,11 +14,10 @@ T = TypeVar("T")
 
 MAX_LINE_CHARACTERS = 100_000
 TOO_LONG = f"longer than {MAX_LINE_CHARACTERS:,} characters"
-_BLOCK_CHARACTERS = 1 << 21
+_BLOCK_CHARACTERS = 1 << 20
 
 # json tells the UTFs apart by a byte order mark or an ASCII character, so it is shown the first.
 _TELLTALE = re.compile(rb"\A(?:\xff\xfe|\xfe\xff|\0\0|.\0\0\0)|\0[\n\r -@]\0")
-_UNDECODABLE = re.compile("[\ud800-\udfff]")
 
 
 @dataclass(frozen=True)
@@ -50,7 +49,7 @@ class Block:
 
     def checked_lines(self) -> Iterable[str | Fault]:
         lines = self.lines()
-        if not cause_of_fault(max(lines, key=len)) and not _UNDECODABLE.search(self.text):
+        if max(map(len, lines)) <= MAX_LINE_CHARACTERS and _is_decoded(self.text):
             return lines
         return (
             Fault(self.file, number, cause) if (cause := cause_of_fault(line)) else line
@@ -58,10 +57,18 @@ class Block:
         )
 
 
+def _is_decoded(text: str) -> bool:
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return False
+    return True
+
+
 def cause_of_fault(text: str) -> str | None:
     if len(text) > MAX_LINE_CHARACTERS:
         return TOO_LONG
-    if not text.isascii() and _UNDECODABLE.search(text):
+    if not _is_decoded(text):
         return "not valid UTF-8, nor in an 'encoding' that was named; save it as UTF-8, or name one"
     return None
 
