@@ -130,6 +130,8 @@ def test_quoting_that_begins_too_late_to_be_seen_is_reported(caplog, monkeypatch
         ("csv", "en,de-DE,de-CH\na,b,c\n", r"more than one way \(en, de-DE, de-CH\)"),
         ("csv", "1,Yes,Ja\n2,No,Nein\n", "column 1 holds numbers or codes"),
         ("csv", "en,Yes,de,Ja\nen,Stop,de,Halt\n", "column 1 holds numbers or codes"),
+        ("csv", "ID,Target\n1,Ja\n", "column 1 holds numbers or codes"),
+        ("csv", "de\nJa\n", "only one column"),
         ("csv", "en,de\n", "holds no text"),
         ("xlsx", CSV, "not an xlsx workbook"),
     ],

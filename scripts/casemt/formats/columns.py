@@ -11,6 +11,7 @@ from casemt.formats.header import (
     is_language_code,
     language_columns,
     named_columns,
+    role_columns,
     tag_named,
 )
 from casemt.text.languages import code_of
@@ -59,14 +60,20 @@ def _by_header(name: str, rows: Sequence[Cells], langs: Sequence[str]) -> list[i
 
 def _check_first_two(name: str, rows: Sequence[Cells], langs: Sequence[str]) -> None:
     """Refuse a table without a header of ours whose first columns cannot be the two languages."""
-    first = next((row for row in rows if sum(map(bool, row)) > 1), ())
-    codes = [tag_named(cell).partition("-")[0] for cell in first]
-    known = {code for code in codes if code_of(code)}
-    if sum(map(bool, language_columns(first, langs))) == 1 and len(known) > 1:
+    filled = [row for row in rows if "".join(row).strip()]
+    if filled and max(map(len, filled)) < len(FIRST_TWO):
+        raise CasemtError(
+            f"{name} has only one column. Give a file for each language, or both in columns "
+            "separated by tabs; commas and semicolons need a header, or a name ending in .csv."
+        )
+    first = next((row for row in filled if sum(map(bool, row)) > 1), ())
+    languages = {code_of(tag_named(cell).partition("-")[0]) for cell in first} - {None}
+    names_ours = any(language_columns(first, langs))
+    if names_ours and len(languages) > 1 and not all(language_columns(first, langs)):
         raise CasemtError(f"{name}: the header has {', '.join(first)}, not {' and '.join(langs)}.")
-    if len(first) > len(FIRST_TWO):
+    if len(first) > len(FIRST_TWO) or names_ours or any(role_columns(first)):
         for at in FIRST_TWO:
-            if _holds_only(_is_no_text, rows[1:], at):
+            if _holds_only(_is_no_text, filled[filled.index(first) + 1 :], at):
                 raise CasemtError(f"{name}: column {at + 1} holds numbers or codes. {_ADVICE}")
     logger.info("%s: no header names the languages; read %s.", name, _places(langs, FIRST_TWO))
 
@@ -103,6 +110,8 @@ def lay_out(
     if at is None:
         if not given:
             _check_first_two(name, rows, langs)
+        if options.header is None and rows and sum(map(bool, rows[0])) == 1 < len(rows[0]):
+            logger.warning("%s: row 1 has one cell. If it is a title, set 'header: true'.", name)
         return 0, given or FIRST_TWO
     if given and not options.header:
         _check_given(name, rows[at:], langs, given)

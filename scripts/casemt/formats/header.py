@@ -51,12 +51,15 @@ def language_columns(cells: Cells, langs: Sequence[str]) -> list[list[int]]:
     return [[at for at in some if "_" not in cells[at]] or some for some in found]
 
 
+def role_columns(cells: Cells) -> list[list[int]]:
+    """The columns named as the source, and those named as the target."""
+    names = list(map(_name, cells))
+    return [[at for at, name in enumerate(names) if role.fullmatch(name)] for role in _ROLE_NAMES]
+
+
 def named_columns(cells: Cells, langs: Sequence[str]) -> list[list[int]] | None:
     """The columns that a header gives to each language, or else to source and target."""
-    by_role = [
-        [at for at, cell in enumerate(cells) if role.fullmatch(_name(cell))] for role in _ROLE_NAMES
-    ]
-    return next(filter(all, (language_columns(cells, langs), by_role)), None)
+    return next(filter(all, (language_columns(cells, langs), role_columns(cells))), None)
 
 
 def _is_vague_header(cells: Cells, columns: Sequence[int]) -> bool:

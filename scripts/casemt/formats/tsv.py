@@ -95,7 +95,7 @@ def _delimiter(lines: Sequence[str], langs: Sequence[str], is_csv: bool) -> str:
 
 
 def _width(name: str, rows: Sequence[Cells], least: int, has_comments: bool) -> int:
-    """The commonest width at the start, or a greater one if extra text is too common to be chance."""
+    """The commonest width at the start, or more if extra text is too common to be chance."""
     first = _widths(islice(filter(any, rows), _FIRST_ROWS), least)
     usual = min(first, key=lambda width: (-first[width], width), default=least)
     wide = (cells for cells in rows if any(cells[usual:]))
