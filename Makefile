@@ -6,6 +6,9 @@ BIN := .venv/bin
 # An environment cannot be moved, so its stamp is named after the folder it was built in.
 STAMP := .venv/built-$(firstword $(shell pwd | cksum))
 
+# Each job is a new Python process, which would compile casemt all over again.
+unexport PYTHONDONTWRITEBYTECODE
+
 .PHONY: demo setup test quick lint lock
 
 demo: setup
@@ -16,7 +19,7 @@ setup: $(STAMP)
 $(STAMP): envs/requirements.lock pyproject.toml
 	@test -n "$(PYTHON)" || { echo "casemt needs Python 3.11 or newer, with venv."; exit 1; }
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet --no-deps --no-compile -r envs/requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps -r envs/requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 

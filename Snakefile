@@ -1,3 +1,4 @@
+include: "rules/internals.smk"
 include: "rules/common.smk"
 include: "rules/data.smk"
 include: "rules/prepare.smk"
@@ -9,6 +10,4 @@ include: "rules/report.smk"
 rule report:
     default_target: True
     input:
-        rules.page.output,
-        rules.tables.output,
-        exports(),
+        lambda wildcards: outputs_of(JOBS.report()),

@@ -1,180 +1,213 @@
+from casemt.experiment.layout import DATA_TABLES
+
+
+def readers(wildcards):
+    """A pair with many shards has large files, which several cores share."""
+    return min(16, max(1, PLAN.shards(wildcards.pair) // 4))
+
+
 rule download:
     input:
-        local_files,
+        inputs_of(JOBS.download),
     output:
-        "<study>/downloads/{langs}/{source}.json",
+        at(AT.download),
     log:
-        "<study>/logs/download/{langs}/{source}.log",
+        log_of(JOBS.download),
     priority: 5
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        source=source_json,
-        downloader=untracked(PLAN.downloader),
+        step=step_of(JOBS.download),
+        job=order_of(JOBS.download),
     shell:
-        "casemt step sources.download --source {params.source:q} --langs {wildcards.langs}"
-        " --downloader {params.downloader:q} --out {output:q} --log {log:q}"
+        STEP
 
 
 rule download_language_model:
+    input:
+        inputs_of(JOBS.download_language_model),
     output:
-        "<study>/downloads/language-model.json",
+        at(AT.language_model),
     log:
-        "<study>/logs/download/language-model.log",
+        log_of(JOBS.download_language_model),
+    priority: 5
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        url=lambda wildcards: CONFIG.filter.language_model,
-        downloader=untracked(PLAN.downloader),
+        step=step_of(JOBS.download_language_model),
+        job=order_of(JOBS.download_language_model),
     shell:
-        "casemt step sources.download_file --url {params.url:q}"
-        " --downloader {params.downloader:q} --out {output:q} --log {log:q}"
+        STEP
 
 
 rule build_set:
     input:
-        set_download,
+        inputs_of(JOBS.build_set),
     output:
-        directory("<study>/sets/{direction}/{set}"),
+        directory(at(AT.set)),
     log:
-        "<study>/logs/build_set/{direction}/{set}.log",
+        log_of(JOBS.build_set),
     # A set that does not load should stop the run before anything expensive starts.
     priority: 10
     conda:
         ENVIRONMENT
     params:
-        source=set_source_json,
-        variants=variants,
-        downloader=untracked(PLAN.downloader),
+        step=step_of(JOBS.build_set),
+        job=order_of(JOBS.build_set),
     shell:
-        "casemt step sets.build --source {params.source:q} --direction {wildcards.direction}"
-        " --variants {params.variants:q} --downloader {params.downloader:q}"
-        " --out {output:q} --log {log:q}"
+        STEP
+
+
+rule own_variant:
+    input:
+        inputs_of(JOBS.own_variant),
+    output:
+        at(AT.own_variant),
+    log:
+        log_of(JOBS.own_variant),
+    priority: 10
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step_of(JOBS.own_variant),
+        job=order_of(JOBS.own_variant),
+    shell:
+        STEP
 
 
 rule read:
     input:
-        "<study>/downloads/{pair}/{source}.json",
+        inputs_of(JOBS.read),
     output:
-        directory("<study>/data/{pair}/read/{source}"),
+        directory(at(AT.read)),
     log:
-        "<study>/logs/read/{pair}/{source}.log",
+        log_of(JOBS.read),
     conda:
         ENVIRONMENT
+    threads: readers
     params:
-        source=source_json,
-        shards=shard_count,
-        downloader=untracked(PLAN.downloader),
+        step=step_of(JOBS.read),
+        job=order_of(JOBS.read),
     shell:
-        "casemt step sources.read --source {params.source:q} --pair {wildcards.pair}"
-        " --shards {params.shards} --downloader {params.downloader:q}"
-        " --out {output:q} --log {log:q}"
+        STEP
 
 
 rule length_model:
     input:
-        corpora,
+        inputs_of(JOBS.length_model),
     output:
-        directory("<study>/data/{pair}/length-model"),
+        directory(at(AT.length_model)),
     log:
-        "<study>/logs/length_model/{pair}.log",
+        log_of(JOBS.length_model),
     conda:
         ENVIRONMENT
     params:
-        shards=shard_count,
+        step=step_of(JOBS.length_model),
+        job=order_of(JOBS.length_model),
     shell:
-        "casemt step filtering.length_model --corpora {input:q} --pair {wildcards.pair}"
-        " --shards {params.shards} --out {output:q} --log {log:q}"
+        STEP
+
+
+rule hold_out:
+    input:
+        inputs_of(JOBS.hold_out),
+    output:
+        at(AT.held_out),
+    log:
+        log_of(JOBS.hold_out),
+    conda:
+        ENVIRONMENT
+    params:
+        step=step_of(JOBS.hold_out),
+        job=order_of(JOBS.hold_out),
+    shell:
+        STEP
 
 
 rule filter:
     input:
-        corpora=corpora,
-        length_model=length_model,
-        language_model=language_model,
-        excluded=excluded_sets,
+        inputs_of(JOBS.filter),
     output:
-        directory("<study>/data/{pair}/filtered/{shard}"),
+        directory(at(AT.filtered)),
     log:
-        "<study>/logs/filter/{pair}/{shard}.log",
+        log_of(JOBS.filter),
     conda:
         ENVIRONMENT
     params:
-        settings=setting(CONFIG.filter.model_dump(exclude={"margin"}, exclude_defaults=True)),
-        downloader=untracked(PLAN.downloader),
+        step=step_of(JOBS.filter),
+        job=order_of(JOBS.filter),
     shell:
-        "casemt step filtering.filter_shard --corpora {input.corpora:q} --pair {wildcards.pair}"
-        " --shard {wildcards.shard} --settings {params.settings:q}"
-        " --length-model {input.length_model:q} --excluded {input.excluded:q}"
-        " --downloader {params.downloader:q} --out {output:q} --log {log:q}"
+        STEP
 
 
 rule margin:
     input:
-        rules.filter.output,
+        inputs_of(JOBS.margin),
     output:
-        directory("<study>/data/{pair}/aligned/{shard}"),
+        directory(at(AT.aligned)),
     log:
-        "<study>/logs/margin/{pair}/{shard}.log",
+        log_of(JOBS.margin),
     conda:
         ENVIRONMENT
     resources:
         gpu=0,
     params:
-        settings=setting(CONFIG.filter.margin),
+        step=step_of(JOBS.margin),
+        job=order_of(JOBS.margin),
     shell:
-        "casemt step filtering.margin --shard {input:q} --settings {params.settings:q}"
-        " --gpus {resources.gpu} --out {output:q} --log {log:q}"
+        STEP_ON_DEVICE
 
 
 rule filter_statistics:
     input:
-        corpora=corpora,
-        shards=shards,
+        inputs_of(JOBS.filter_statistics),
     output:
-        "<study>/data/{pair}/statistics.json",
+        at(AT.statistics),
     log:
-        "<study>/logs/filter_statistics/{pair}.log",
-    localrule: True
-    conda:
-        ENVIRONMENT
-    shell:
-        "casemt step filtering.statistics --corpora {input.corpora:q} --shards {input.shards:q}"
-        " --pair {wildcards.pair} --out {output:q} --log {log:q}"
-
-
-rule overlap:
-    input:
-        shards=shards,
-        sets=pair_sets,
-    output:
-        "<study>/data/{pair}/overlap.json",
-    log:
-        "<study>/logs/overlap/{pair}.log",
-    conda:
-        ENVIRONMENT
-    shell:
-        "casemt step filtering.overlap --shards {input.shards:q} --sets {input.sets:q}"
-        " --pair {wildcards.pair} --out {output:q} --log {log:q}"
-
-
-rule data:
-    input:
-        all_data(),
-    output:
-        filter="<study>/filter.tsv",
-        samples="<study>/filter-samples.tsv",
-        overlap="<study>/overlap.tsv",
-    log:
-        "<study>/logs/data.log",
+        log_of(JOBS.filter_statistics),
+    priority: 5
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        pairs=setting(list(CONFIG.pairs)),
-        folder=subpath(output.filter, parent=True),
+        step=step_of(JOBS.filter_statistics),
+        job=order_of(JOBS.filter_statistics),
     shell:
-        "casemt step collect.data --root {params.folder:q} --pairs {params.pairs:q}"
-        " --out {params.folder:q} --log {log:q}"
+        STEP
+
+
+rule overlap:
+    input:
+        inputs_of(JOBS.overlap),
+    output:
+        at(AT.overlap),
+    log:
+        log_of(JOBS.overlap),
+    priority: 4
+    conda:
+        ENVIRONMENT
+    params:
+        step=step_of(JOBS.overlap),
+        job=order_of(JOBS.overlap),
+    shell:
+        STEP
+
+
+rule data:
+    input:
+        inputs_of(JOBS.data),
+    output:
+        [str(AT.table(name)) for name in DATA_TABLES],
+    log:
+        log_of(JOBS.data),
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step_of(JOBS.data),
+        job=order_of(JOBS.data),
+    shell:
+        STEP

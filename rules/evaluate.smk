@@ -1,11 +1,16 @@
+SUPPLIED = {name for name, external in PLAN.config.external.items() if external.translations}
+
+
 rule translate:
     input:
-        unpack(system_parts),
-        testset=rules.build_set.output,
+        inputs_of(JOBS.translate),
     output:
-        directory("<study>/runs/{direction}/{system}/seed-{seed}/{set}/translations"),
+        at(AT.translation),
+        at(AT.counts),
     log:
-        "<study>/logs/translate/{direction}/{system}/seed-{seed}/{set}.log",
+        log_of(JOBS.translate),
+    wildcard_constraints:
+        system=one_of(run.system for run in PLAN.runs if run.system not in SUPPLIED),
     priority: 1
     conda:
         ENVIRONMENT
@@ -13,44 +18,57 @@ rule translate:
     resources:
         gpu=0,
     params:
-        decoder=decoding_options,
-        variants=variants,
-        marian_bin=untracked(CONFIG.marian_bin),
+        step=step_of(JOBS.translate),
+        job=order_of(JOBS.translate),
     shell:
-        "casemt step evaluate.translate --method {input.method:q} --model {input.model:q}"
-        " --restorer {input.restorer:q} --decoder {params.decoder:q} --testset {input.testset:q}"
-        " --variants {params.variants:q} --marian-bin {params.marian_bin:q}"
-        " --threads {threads} --gpus {resources.gpu} --out {output:q} --log {log:q}"
+        STEP_ON_DEVICE
+
+
+rule supply:
+    input:
+        inputs_of(JOBS.supply),
+    output:
+        at(AT.translation),
+    log:
+        log_of(JOBS.supply),
+    wildcard_constraints:
+        system=one_of(SUPPLIED),
+    priority: 10
+    localrule: True
+    conda:
+        ENVIRONMENT
+    params:
+        step=step_of(JOBS.supply),
+        job=order_of(JOBS.supply),
+    shell:
+        STEP
 
 
 rule score:
     input:
-        translations=rules.translate.output,
-        testset=rules.build_set.output,
+        inputs_of(JOBS.score),
     output:
-        values="<study>/runs/{direction}/{system}/seed-{seed}/{set}/quality.json",
-        resampled="<study>/runs/{direction}/{system}/seed-{seed}/{set}/bootstrap.npz",
+        values=at(AT.quality),
+        resampled=at(AT.bootstrap),
     log:
-        "<study>/logs/score/{direction}/{system}/seed-{seed}/{set}.log",
+        log_of(JOBS.score),
     priority: 1
     conda:
         ENVIRONMENT
     params:
-        with_case=setting("case" in CONFIG.metrics),
+        step=step_of(JOBS.score),
+        job=order_of(JOBS.score),
     shell:
-        "casemt step evaluate.score --translations {input.translations:q}"
-        " --testset {input.testset:q} --with-case {params.with_case}"
-        " --out {output.values:q} --resampled {output.resampled:q} --log {log:q}"
+        STEP
 
 
 rule time_decoding:
     input:
-        unpack(system_parts),
-        testset=rules.build_set.output,
+        inputs_of(JOBS.time_decoding),
     output:
-        "<study>/runs/{direction}/{system}/seed-{seed}/{set}/timing.json",
+        at(AT.timing),
     log:
-        "<study>/logs/time_decoding/{direction}/{system}/seed-{seed}/{set}.log",
+        log_of(JOBS.time_decoding),
     priority: -1
     conda:
         ENVIRONMENT
@@ -59,32 +77,25 @@ rule time_decoding:
     resources:
         gpu=0,
     params:
-        decoder=decoding_options,
-        variants=variants,
-        timing=setting(CONFIG.timing.model_dump(exclude={"seeds"})),
-        marian_bin=untracked(CONFIG.marian_bin),
+        step=step_of(JOBS.time_decoding),
+        job=order_of(JOBS.time_decoding),
     shell:
-        "casemt step evaluate.time_decoding --method {input.method:q} --model {input.model:q}"
-        " --restorer {input.restorer:q} --decoder {params.decoder:q} --testset {input.testset:q}"
-        " --variants {params.variants:q} --timing {params.timing:q}"
-        " --marian-bin {params.marian_bin:q} --gpus {resources.gpu} --out {output:q} --log {log:q}"
+        STEP_ON_DEVICE
 
 
 rule comet:
     input:
-        translations=rules.translate.output,
-        testset=rules.build_set.output,
+        inputs_of(JOBS.comet),
     output:
-        "<study>/runs/{direction}/{system}/seed-{seed}/{set}/comet.json",
+        at(AT.comet),
     log:
-        "<study>/logs/comet/{direction}/{system}/seed-{seed}/{set}.log",
+        log_of(JOBS.comet),
     conda:
         ENVIRONMENT
     resources:
         gpu=0,
     params:
-        settings=setting(CONFIG.comet),
+        step=step_of(JOBS.comet),
+        job=order_of(JOBS.comet),
     shell:
-        "casemt step evaluate.comet --translations {input.translations:q}"
-        " --testset {input.testset:q} --settings {params.settings:q} --threads {threads}"
-        " --gpus {resources.gpu} --out {output:q} --log {log:q}"
+        STEP_ON_DEVICE

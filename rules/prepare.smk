@@ -1,108 +1,107 @@
+MODELS = list(PLAN.models)
+
+
+def model_by_model(wildcards):
+    """Prepare one model before the next, so that the first trains while the others are encoded."""
+    return 3 - MODELS.index((wildcards.direction, wildcards.system)) / len(MODELS)
+
+
 rule fit:
     input:
-        shards=shards,
-        checked=filter_statistics,
+        inputs_of(JOBS.fit),
     output:
-        directory("<study>/prepared/{direction}/{system}/method"),
+        directory(at(AT.method)),
     log:
-        "<study>/logs/fit/{direction}/{system}.log",
+        log_of(JOBS.fit),
+    priority: model_by_model
     conda:
         ENVIRONMENT
     params:
-        text=text,
-        settings=method_settings,
-        case_sample=setting(CONFIG.case_sample),
-        subword_sample=CONFIG.subword_sample,
-        marian_bin=untracked(CONFIG.marian_bin),
+        step=step_of(JOBS.fit),
+        job=order_of(JOBS.fit),
     shell:
-        "casemt step prepare.fit --shards {input.shards:q} --text {params.text:q}"
-        " --settings {params.settings:q} --case-sample {params.case_sample}"
-        " --subword-sample {params.subword_sample} --marian-bin {params.marian_bin:q}"
-        " --out {output:q} --log {log:q}"
+        STEP
 
 
 rule fit_restorer:
     input:
-        shards=shards,
-        checked=filter_statistics,
+        inputs_of(JOBS.fit_restorer),
     output:
-        directory("<study>/prepared/{direction}/restorer"),
+        directory(at(AT.restorer)),
     log:
-        "<study>/logs/fit_restorer/{direction}.log",
+        log_of(JOBS.fit_restorer),
     conda:
         ENVIRONMENT
     params:
-        text=text,
-        case_sample=setting(CONFIG.case_sample),
+        step=step_of(JOBS.fit_restorer),
+        job=order_of(JOBS.fit_restorer),
     shell:
-        "casemt step prepare.fit_restorer --shards {input.shards:q} --text {params.text:q}"
-        " --case-sample {params.case_sample} --out {output:q} --log {log:q}"
+        STEP
 
 
 rule encode:
     input:
-        shard=one_shard,
-        method=rules.fit.output,
+        inputs_of(JOBS.encode),
     output:
-        temp(directory("<study>/prepared/{direction}/{system}/encoded/{shard}")),
+        temp(directory(at(AT.encoded))),
     log:
-        "<study>/logs/encode/{direction}/{system}/{shard}.log",
+        log_of(JOBS.encode),
+    priority: model_by_model
     conda:
         ENVIRONMENT
     params:
-        text=text,
+        step=step_of(JOBS.encode),
+        job=order_of(JOBS.encode),
     shell:
-        "casemt step prepare.encode --shard {input.shard:q} --method {input.method:q}"
-        " --text {params.text:q} --out {output:q} --log {log:q}"
+        STEP
 
 
 rule assemble:
     input:
-        encoded=encoded_shards,
-        method=rules.fit.output,
-        dev="<study>/sets/{direction}/dev",
+        inputs_of(JOBS.assemble),
     output:
-        directory("<study>/prepared/{direction}/{system}/corpus"),
+        directory(at(AT.corpus)),
     log:
-        "<study>/logs/assemble/{direction}/{system}.log",
+        log_of(JOBS.assemble),
+    priority: 4
     conda:
         ENVIRONMENT
+    params:
+        step=step_of(JOBS.assemble),
+        job=order_of(JOBS.assemble),
     shell:
-        "casemt step prepare.assemble --encoded {input.encoded:q} --method {input.method:q}"
-        " --dev {input.dev:q} --out {output:q} --log {log:q}"
+        STEP
 
 
 rule screen_direction:
     input:
-        unpack(screened_parts),
+        inputs_of(JOBS.screen_direction),
     output:
-        "<study>/prepared/{direction}/screen.json",
+        at(AT.screened),
     log:
-        "<study>/logs/screen/{direction}.log",
+        log_of(JOBS.screen_direction),
     conda:
         ENVIRONMENT
     params:
-        systems=screened_names,
-        variants=variants,
+        step=step_of(JOBS.screen_direction),
+        job=order_of(JOBS.screen_direction),
     shell:
-        "casemt step screen.measure --methods {input.methods:q} --systems {params.systems:q}"
-        " --restorer {input.restorer:q} --sets {input.sets:q} --variants {params.variants:q}"
-        " --out {output:q} --log {log:q}"
+        STEP
 
 
 rule screen:
     input:
-        collect(rules.screen_direction.output, direction=PLAN.directions),
+        inputs_of(JOBS.screen),
     output:
-        tables=directory("<study>/screen"),
-        values="<study>/screen.tsv",
+        tables=update(directory(at(AT.screen))),
+        values=at(AT.screen_values),
     log:
-        "<study>/logs/screen.log",
+        log_of(JOBS.screen),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        synthetic=setting([d for d in PLAN.directions if PLAN.is_synthetic(d)]),
+        step=step_of(JOBS.screen),
+        job=order_of(JOBS.screen),
     shell:
-        "casemt step screen.tabulate --measured {input:q} --synthetic {params.synthetic:q}"
-        " --values {output.values:q} --out {output.tables:q} --log {log:q}"
+        STEP

@@ -1,91 +1,85 @@
+from casemt.experiment.layout import STUDY_FILES
+
+# Users keep files of their own in these folders, so update() stops Snakemake from deleting them.
+
+
 rule collect:
     input:
-        measures(PLAN.evaluations()),
-        training_records(),
-        rules.data.output,
+        inputs_of(JOBS.collect),
     output:
-        scores=report("<study>/scores.tsv", category="Scores", labels={"table": "All scores"}),
-        study="<study>/study.json",
-        others=multiext(
-            "<study>/",
-            "significance.tsv",
-            "training.tsv",
-            "curves.tsv",
-            "examples.tsv",
-            "sentences.tsv",
+        scores=report(
+            str(AT.table(STUDY_FILES[0])), category="Scores", labels={"table": "All scores"}
         ),
+        others=[str(AT.table(name)) for name in STUDY_FILES[1:]],
     log:
-        "<study>/logs/collect.log",
+        log_of(JOBS.collect),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        plan=setting(PLAN.portable()),
+        step=step_of(JOBS.collect),
+        job=order_of(JOBS.collect),
     shell:
-        "casemt step collect.results --plan {params.plan:q} --out {output.scores:q} --log {log:q}"
+        STEP
 
 
 rule tables:
     input:
-        scores=rules.collect.output.scores,
-        others=[rules.collect.output.study, *rules.collect.output.others],
+        inputs_of(JOBS.tables),
     output:
         report(
-            directory("<study>/tables"),
+            update(directory(at(AT.tables))),
             patterns=["{name}.csv"],
             category="Tables",
             labels={"table": "{name}"},
         ),
     log:
-        "<study>/logs/tables.log",
+        log_of(JOBS.tables),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code_digest("report"),
+        step=step_of(JOBS.tables),
+        job=order_of(JOBS.tables),
     shell:
-        "casemt step publish.tables --scores {input.scores:q} --out {output:q} --log {log:q}"
+        STEP
 
 
 rule page:
     input:
-        scores=rules.collect.output.scores,
-        others=[rules.collect.output.study, *rules.collect.output.others],
+        inputs_of(JOBS.page),
     output:
-        page=report("<study>/report.html", category="Report", labels={"page": "Findings"}),
+        page=report(at(AT.page), category="Report", labels={"page": "Findings"}),
         plots=report(
-            directory("<study>/plots"),
+            update(directory(at(AT.plots))),
             patterns=["{name}.png"],
             category="Plots",
             labels={"plot": "{name}"},
         ),
     log:
-        "<study>/logs/page.log",
+        log_of(JOBS.page),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        code=code_digest("report"),
+        step=step_of(JOBS.page),
+        job=order_of(JOBS.page),
     shell:
-        "casemt step publish.page --scores {input.scores:q} --plots {output.plots:q}"
-        " --out {output.page:q} --log {log:q}"
+        STEP
 
 
 rule export:
     input:
-        unpack(system_parts),
-        measures=run_measures,
+        inputs_of(JOBS.export),
     output:
-        directory("<study>/export/{direction}/{system}/seed-{seed}"),
+        update(directory(at(AT.export))),
     log:
-        "<study>/logs/export/{direction}/{system}/seed-{seed}.log",
+        log_of(JOBS.export),
     localrule: True
     conda:
         ENVIRONMENT
     params:
-        decoder=decoding_options,
-        description=description,
+        step=step_of(JOBS.export),
+        job=order_of(JOBS.export),
     shell:
-        "casemt step export.export --method {input.method:q} --model {input.model:q}"
-        " --restorer {input.restorer:q} --decoder {params.decoder:q} --measures {input.measures:q}"
-        " --description {params.description:q} --out {output:q} --log {log:q}"
+        STEP

@@ -1,46 +1,40 @@
-# One check for each distinct set of training options. A single one that trainings took as
-# ancient() would not do: whenever it reran, Snakemake would overlook every change downstream.
 rule check:
+    input:
+        inputs_of(JOBS.check),
     output:
-        "<study>/checks/{setup}.json",
+        at(AT.check),
     log:
-        "<study>/logs/check/{setup}.log",
+        log_of(JOBS.check),
     priority: 10
     conda:
         ENVIRONMENT
     resources:
         gpu=0,
     params:
-        setup=setup,
-        marian_bin=untracked(CONFIG.marian_bin),
+        step=step_of(JOBS.check),
+        job=order_of(JOBS.check),
     shell:
-        "casemt step train.check --setup {params.setup:q} --marian-bin {params.marian_bin:q}"
-        " --gpus {resources.gpu} --out {output:q} --log {log:q}"
+        STEP_ON_DEVICE
 
 
 rule train:
     input:
-        corpus=rules.assemble.output,
-        method=rules.fit.output,
-        checked=check_of,
+        inputs_of(JOBS.train),
     output:
-        model="<study>/runs/{direction}/{system}/seed-{seed}/model.npz",
-        record="<study>/runs/{direction}/{system}/seed-{seed}/training.json",
+        model=at(AT.model),
+        record=at(AT.training),
     log:
-        "<study>/logs/train/{direction}/{system}/seed-{seed}.log",
+        log_of(JOBS.train),
     benchmark:
-        "<study>/logs/train/{direction}/{system}/seed-{seed}.tsv"
+        log_of(JOBS.train).removesuffix(".log") + ".tsv"
+    priority: 4
     conda:
         ENVIRONMENT
     threads: 1
     resources:
         gpu=0,
     params:
-        name=method_name,
-        options=training_options,
-        marian_bin=untracked(CONFIG.marian_bin),
+        step=step_of(JOBS.train),
+        job=order_of(JOBS.train),
     shell:
-        "casemt step train.train --corpus {input.corpus:q} --method {input.method:q}"
-        " --name {params.name} --options {params.options:q} --seed {wildcards.seed}"
-        " --marian-bin {params.marian_bin:q} --threads {threads} --gpus {resources.gpu}"
-        " --model {output.model:q} --record {output.record:q} --log {log:q}"
+        STEP_ON_DEVICE

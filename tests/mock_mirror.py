@@ -7,12 +7,12 @@ import zipfile
 from collections import defaultdict
 from html import escape
 
-from casemt.experiment.plan import langs_of
 from casemt.methods.tokenizers import MosesWmt
 from casemt.sources import mtdata_index
 from casemt.sources.download import relative_path
 from casemt.sources.sacrebleu_sets import catalogue_entry
 from casemt.text.files import file_digest
+from casemt.text.languages import langs_of
 from support import real_lines
 
 NTREX = {"en": "src.eng", "de": "ref.deu", "ja": "ref.jpn", "ru": "ref.rus", "tr": "ref.tur"}
@@ -133,7 +133,7 @@ class MockMirror:
             ]
 
     def fill(self, plan):
-        for (langs, _), source in plan.sources().items():
+        for (langs, _), source in plan.sources.items():
             if source.sacrebleu:
                 self.add_sacrebleu(source.sacrebleu, langs)
             elif source.mtdata:

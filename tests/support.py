@@ -7,6 +7,7 @@ import re
 import signal
 import subprocess
 import sys
+import tomllib
 from functools import cache
 from pathlib import Path
 
@@ -145,3 +146,38 @@ class Study:
 
     def scores(self):
         return read_tsv(self.results / "scores.tsv")
+
+    def trainings(self):
+        """How often Marian has been started in each training folder."""
+        logs = self.results.glob("runs/*/*/*/checkpoints/*/train.log")
+        starts = {log: log.read_text().count("[marian] Running on") for log in logs}
+        return {str(log.parent.relative_to(self.results)): n for log, n in starts.items()}
+
+
+def python_path(*folders):
+    """An environment in which Python looks in these folders first."""
+    return {"PYTHONPATH": os.pathsep.join([*map(str, folders), os.environ.get("PYTHONPATH", "")])}
+
+
+def plug_in(folder):
+    """Install the manual's example plug-in in a folder, and return an environment that has it."""
+    page = (ROOT / "docs/methods.md").read_text()
+    (folder / "casemt_shout-1.0.dist-info").mkdir(parents=True)
+    (folder / "casemt_shout.py").write_text(re.search(r"(?s)```python\n(.*?)```", page)[1])
+    project = tomllib.loads(re.search(r"(?s)```toml\n(.*?)```", page)[1])["project"]
+    ((group, entries),) = project["entry-points"].items()
+    files = {
+        "METADATA": f"Metadata-Version: 2.1\nName: {project['name']}\nVersion: 1.0\n",
+        "entry_points.txt": f"[{group}]\n" + "".join(f"{k} = {v}\n" for k, v in entries.items()),
+    }
+    for name, text in files.items():
+        (folder / "casemt_shout-1.0.dist-info" / name).write_text(text)
+    return python_path(folder)
+
+
+def without(folder, *modules):
+    """An environment in which these modules are not installed."""
+    folder.mkdir(exist_ok=True)
+    blocking = f"import sys\nsys.modules.update(dict.fromkeys({modules!r}))\n"
+    (folder / "sitecustomize.py").write_text(blocking)
+    return python_path(folder)

@@ -1,20 +1,33 @@
 """Casing methods for machine translation. What this module exports is the whole Python API."""
 
+import importlib
 from typing import TYPE_CHECKING, Any
 
 from casemt.errors import CasemtError
 
 if TYPE_CHECKING:
-    from casemt.api import decode, encode, fit, translate
+    from casemt.api import decode, encode, fit, restore, translate
+    from casemt.casing.scheme import Scheme
+    from casemt.engines.translator import Translator
+    from casemt.methods.registry import Spec
 
-__version__ = "0.1.0"
-__all__ = ["CasemtError", "decode", "encode", "fit", "translate"]
+__version__ = "0.2.0"
+__all__ = [
+    "CasemtError",
+    "Scheme",
+    "Spec",
+    "Translator",
+    "decode",
+    "encode",
+    "fit",
+    "restore",
+    "translate",
+]
+_HOMES = {"Scheme": "casing.scheme", "Spec": "methods.registry", "Translator": "engines.translator"}
 
 
 def __getattr__(name: str) -> Any:
     """Import on first use, so that a command pays only for the libraries it needs."""
     if name not in __all__:
         raise AttributeError(f"module 'casemt' has no attribute '{name}'")
-    from casemt import api
-
-    return getattr(api, name)
+    return getattr(importlib.import_module(f"casemt.{_HOMES.get(name, 'api')}"), name)

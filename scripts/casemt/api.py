@@ -1,18 +1,29 @@
-"""The Python API: the commands `fit`, `encode`, `decode` and `translate` as functions."""
+"""The Python API: the commands that work on text, as functions."""
 
 import os
 import random
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from functools import partial
 from pathlib import Path
 
 from casemt.casing.truecase import Truecase
-from casemt.errors import CasemtError
-from casemt.methods.method import MANIFEST, SIDES, SUBWORD_SAMPLE, Method, Settings, SideName
+from casemt.engines.engine import Engine
+from casemt.engines.exported import open_restorer
+from casemt.engines.outside import FunctionEngine
+from casemt.engines.restoring import RestoringEngine
+from casemt.engines.translator import load_engine
+from casemt.errors import CasemtError, naming_what_to_install
+from casemt.methods.method import SIDES, SUBWORD_SAMPLE, Method, Settings, SideName, released_files
 from casemt.methods.side import Side
+from casemt.restoring.restorer import Restorer
 from casemt.text.case import language_code
-from casemt.text.files import atomic_folder
+from casemt.text.lines import as_lines
+from casemt.text.owned import owned_folder, recorded_files
 
 StrPath = str | os.PathLike[str]
+Rows = Callable[[], Iterator[tuple[str, ...]]]
+
+_RESTORE = "restore"
 
 
 def _refuse_marian_only(method: Method) -> None:
@@ -34,10 +45,46 @@ def _sample(pairs: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
     return sample
 
 
+def _rows(paths: list[Path], langs: tuple[str, str]) -> Iterator[tuple[str, ...]]:
+    """The lines of one file or the pairs of two. Entities stay, as `encode` will see them too."""
+    from casemt.formats.cleaning import respace
+    from casemt.formats.lines import readable_lines
+    from casemt.formats.opening import File
+    from casemt.sources.local import LocalCorpus
+
+    for path in paths:
+        File.at(str(path)).require_rereadable()
+    if len(paths) == 1:
+        return zip(readable_lines(File.at(str(paths[0]))), strict=True)
+    return LocalCorpus(paths, langs, None).training_rows(respace)
+
+
+def _fit_method(settings: Settings, rows: Rows, truecase_models: Sequence[StrPath]) -> Method:
+    from casemt.formats.lines import strict_lines
+    from casemt.formats.opening import File
+
+    if settings.vocab_size < 1:
+        raise CasemtError(f"The vocabulary size must be positive, not {settings.vocab_size}.")
+    method = Method(settings)
+    _refuse_marian_only(method)
+    truecasers = [each for each in method.handling.values() if isinstance(each, Truecase)]
+    if truecase_models and len(truecase_models) != len(truecasers):
+        raise CasemtError("Moses truecase models go with 'truecase', one for each side.")
+    sample = _sample(rows())
+    if truecase_models:
+        for truecaser, path in zip(truecasers, truecase_models, strict=True):
+            truecaser.read_moses_model(strict_lines(File(Path(path))), str(path))
+    else:
+        method.fit_case(lambda side: (pair[SIDES.index(side)] for pair in rows()))
+    method.fit_subwords(lambda side: (pair[SIDES.index(side)] for pair in sample))
+    return method
+
+
+@naming_what_to_install()
 def fit(
     method: str,
     src: StrPath,
-    tgt: StrPath,
+    tgt: StrPath | None = None,
     *,
     langs: Sequence[str],
     out: StrPath,
@@ -46,49 +93,31 @@ def fit(
     segmenter: str = "spm-unigram",
     truecase_models: Sequence[StrPath] | None = None,
 ) -> None:
-    """Fit a method on two line-aligned text files, and save it in the folder `out`."""
-    from casemt.formats.cleaning import respace
-    from casemt.formats.lines import strict_lines
-    from casemt.formats.opening import File
-    from casemt.sources.corpus import Corpus
+    """Fit a method on two line-aligned text files, and save it in the folder `out`.
 
+    The method "restore" fits a restorer, which can do without `tgt`.
+    """
     folder = Path(out).resolve()
     if isinstance(langs, str) or len(langs) != 2:
-        raise CasemtError("langs takes the source and the target language: ('en', 'de').")
-    if vocab_size < 1:
-        raise CasemtError(f"The vocabulary size must be positive, not {vocab_size}.")
-    if folder.is_dir() and any(folder.iterdir()) and not (folder / MANIFEST).exists():
+        raise CasemtError("Give the source and the target language: ('en', 'de').")
+    if tgt is None and method != _RESTORE:
+        raise CasemtError(f"'{method}' is fitted on two files: a source and a target.")
+    is_ours = recorded_files(folder) or released_files(folder)
+    if (folder / "system.json").exists() or (not is_ours and any(folder.glob("*"))):
         raise CasemtError(f"{out} holds files that fitting would replace. Name another folder.")
-    first, second = map(language_code, langs)
-    fitted = Method(Settings(method, first, second, vocab_size, tokenizer, segmenter))
-    _refuse_marian_only(fitted)
-    truecasers = [scheme for scheme in fitted.handling.values() if isinstance(scheme, Truecase)]
-    if truecase_models and len(truecase_models) != len(truecasers):
-        raise CasemtError("Moses truecase models go with 'truecase', one for each side.")
-    for path in (src, tgt):
-        File.at(str(path)).require_rereadable()
-
-    def pairs() -> Iterator[tuple[str, ...]]:
-        """Entities stay, because `encode` will see them too."""
-        return Corpus.of_files([Path(src), Path(tgt)], (first, second)).training_rows(respace)
-
-    sample = _sample(pairs())
-    if truecase_models:
-        for truecaser, path in zip(truecasers, truecase_models, strict=True):
-            truecaser.read_moses_model(strict_lines(File(Path(path))), str(path))
+    codes = language_code(langs[0]), language_code(langs[1])
+    rows = partial(_rows, [Path(path) for path in (src, tgt) if path is not None], codes)
+    fitted: Restorer | Method
+    if method == _RESTORE:
+        fitted = Restorer.fit(codes, rows)
     else:
-        fitted.fit_case(lambda side: (pair[SIDES.index(side)] for pair in pairs()))
-    fitted.fit_subwords(lambda side: (pair[SIDES.index(side)] for pair in sample))
-    with atomic_folder(folder) as scratch:
+        settings = Settings(method, *codes, vocab_size, tokenizer, segmenter)
+        fitted = _fit_method(settings, rows, truecase_models or ())
+    with owned_folder(folder, released_files) as scratch:
         fitted.save(scratch)
 
 
-def _lines(lines: Iterable[str]) -> Iterable[str]:
-    if isinstance(lines, str):
-        raise CasemtError("Pass a list or stream of lines, not one string: [line].")
-    return lines
-
-
+@naming_what_to_install()
 def _side(folder: StrPath, side: SideName, subwords: bool) -> Side:
     method = Method.load(Path(folder))
     _refuse_marian_only(method)
@@ -99,14 +128,38 @@ def encode(
     folder: StrPath, lines: Iterable[str], *, side: SideName, subwords: bool = True
 ) -> Iterator[str]:
     """Text to model input, with the method fitted in `folder`. One line out for each line in."""
-    return _side(folder, side, subwords).encode(_lines(lines))
+    return _side(folder, side, subwords).encode(as_lines(lines))
 
 
 def decode(
     folder: StrPath, lines: Iterable[str], *, side: SideName, subwords: bool = True
 ) -> Iterator[str]:
     """Model output to text. It accepts whatever a model can emit."""
-    return map(_side(folder, side, subwords).decode, _lines(lines))
+    return map(_side(folder, side, subwords).decode, as_lines(lines))
+
+
+def restore(
+    folder: StrPath,
+    lines: Iterable[str],
+    *,
+    translate: Callable[[list[str]], Iterable[str]] | None = None,
+) -> Iterator[str]:
+    """Text in its natural case, from the restorer in `folder`.
+
+    With `translate`, which gets lists of such lines: their translations, with the capitals back.
+    """
+    restorer = open_restorer(Path(folder))
+    bare = (line.removesuffix("\n") for line in as_lines(lines))
+    if not translate:
+        return (restorer.restore(line).text for line in bare)
+    engine = RestoringEngine(restorer, FunctionEngine(translate))
+    return (translation.text for translation in engine.stream(bare))
+
+
+def _line_by_line(engine: Engine, lines: Iterable[str]) -> Iterator[str]:
+    with engine.loaded(1) as answer:
+        for line in lines:
+            yield answer([line])[0].text
 
 
 def translate(
@@ -120,13 +173,9 @@ def translate(
 ) -> Iterator[str]:
     """Raw text to translations, with the exported system in `folder`.
 
-    Marian reads some hundreds of lines ahead to batch them. `line_by_line` answers each at once.
+    It reads some hundreds of lines ahead to batch them. `line_by_line` answers each at once.
     """
-    from casemt.experiment.translator import Parts, Translator
-    from casemt.marian.process import Machine
-
-    if threads < 1:
-        raise CasemtError(f"The number of threads must be positive, not {threads}.")
-    machine = Machine(marian_bin, threads, int(gpu))
-    translator = Translator(Parts.exported(Path(folder)), machine, line_by_line)
-    return (translation.text for translation in translator.translate(_lines(lines)))
+    engine = load_engine(folder, threads, gpu, marian_bin)
+    if line_by_line:
+        return _line_by_line(engine, as_lines(lines))
+    return (translation.text for translation in engine.stream(as_lines(lines)))

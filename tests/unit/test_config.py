@@ -3,10 +3,20 @@ import re
 import pytest
 import yaml
 from casemt.errors import CasemtError
-from casemt.experiment.config import Config, System
+from casemt.experiment.config import Config
 from casemt.experiment.loading import read_yaml
 from casemt.experiment.study import plan_study
 from support import ROOT, casemt, tiny_config
+
+CAT = {"command": ["cat"]}
+FILES = {"translations": {"test": {"original": "Makefile"}}}
+URL = "https://example.org/a.tmx"
+JAPANESE = {
+    "directions": ["ja-en"],
+    "train": {"tmx": URL},
+    "dev": {"holdout": 5},
+    "test": {"t": {"holdout": 5}},
+}
 
 
 def with_pair(**changes):
@@ -41,7 +51,7 @@ def with_pair(**changes):
         (tiny_config(exclude=["tset"]), "exclude: .*Did you mean 'test'"),
         (tiny_config(baseline="marker"), "baseline: marker is not among"),
         (tiny_config(mirror="nowhere"), "mirror: There is no folder"),
-        (tiny_config(augment={"upper": 1}), "augment: .*more than all lines"),
+        (tiny_config(augment={"upper": 1}, systems=["raw+aug"]), "augment: .*more than all lines"),
         (with_pair(directions=["en-fr"]), "pairs.en-de.directions: en-fr .* Use en-de or de-en"),
         (
             with_pair(dev={"tmx": "pyproject.tmol"}),
@@ -52,7 +62,6 @@ def with_pair(**changes):
             "dev.files: Give one file for each of en and de",
         ),
         (with_pair(dev={"files": {"en": "Makefile", "de": "Makefile"}}), "the same file"),
-        (with_pair(dev={"tmx": "{x}.tmx"}), "for variables. Rename it"),
         (with_pair(dev={"tsv": "Makefile"}), "'tsv' needs 'columns'"),
         (with_pair(dev={"sacrebleu": "wmt222"}), "Did you mean 'wmt22'"),
         (with_pair(train=[{"file": "x"}]), "train.0.file: .*Did you mean 'files'"),
@@ -61,6 +70,39 @@ def with_pair(**changes):
             "needs 'tokenizer: moses-wmt'",
         ),
         ({"name": "x"}, "pairs: This key is required"),
+        (tiny_config(methods={"a": {"from": "markr"}}), "methods.a.from: .*'marker'"),
+        (tiny_config(methods={"a": {"from": "b"}, "b": {"from": "a"}}), "comes from itself"),
+        (tiny_config(methods={"raw": {"from": "marker"}}), "'raw' is a method already"),
+        (tiny_config(methods={"a/b": {"from": "raw"}}), "it names a folder"),
+        (tiny_config(methods={"raw": {"marian": {"seed": 1}}}), "methods.raw.marian.seed"),
+        (tiny_config(external={"x": {"command": "cat -n"}}), "as a list, since no shell"),
+        (tiny_config(external={"x": {}}), "either 'command' or 'translations'"),
+        (tiny_config(external={"raw": {"command": ["cat"]}}), "'raw' is a method already"),
+        (tiny_config(external={"x": CAT | {"inputs": ["gone"]}}), "x.inputs: There is no file"),
+        (tiny_config(external={"x": CAT}, systems=["x+aug"]), "takes no .aug"),
+        (tiny_config(external={"x": FILES}, systems=["x+restore"]), "Only a command takes"),
+        (tiny_config(external={"x": {"translations": {"tset": {}}}}), "Did you mean 'test'"),
+        (
+            tiny_config(external={"x": {"translations": {"test": {"uper": "Makefile"}}}}),
+            "test.uper: Unknown variant. Did you mean 'upper'",
+        ),
+        (tiny_config(variants=["uper"]), "variants: Unknown variant 'uper'"),
+        (with_pair(dev=None), "dev: This key is required to train"),
+        (with_pair(train=[]), "train: This key is required, to fit raw"),
+        (with_pair(dev={"holdout": 5, "sample": 3}), "'sample' does not go with 'holdout'"),
+        (with_pair(train=[{"holdout": 5}]), "train.0.holdout: Unknown key"),
+        (
+            with_pair(test={"t": {"holdout": 5, "variants": {"upper": "Makefile"}}}),
+            "casemt makes this one",
+        ),
+        (
+            with_pair(dev={"tmx": URL}) | {"checksums": {URL + "x": "md5:" + "0" * 32}},
+            "checksums: This study does not use .*Did you mean 'https://example.org/a.tmx'",
+        ),
+        (
+            tiny_config(pairs={"ja-en": JAPANESE}, systems=["raw+aug"]),
+            "Nothing is left to run. ja-en leaves out raw.aug: ja has no letter case",
+        ),
     ],
 )
 def test_a_wrong_config_names_the_key_and_the_fix(config, message, monkeypatch):
@@ -96,19 +138,47 @@ def test_presets_are_valid_and_named_as_their_files(path):
 
 def test_what_makes_no_sense_for_a_language_is_left_out():
     plan = plan_study(read_yaml(ROOT / "config/jain2023.yaml"))
-    assert plan.variants("de-en") == ["original", "upper", "lower"]
-    assert plan.variants("ja-en") == ["original"]
-    assert list(map(str, plan.systems("ja-en"))) == ["raw", "berard", "etchegoyhen", "marker"]
+    assert plan.made_variants("de-en") == ["original", "upper", "lower"]
+    assert plan.made_variants("ja-en") == ["original"]
+    assert list(plan.systems["ja-en"]) == ["raw", "berard", "etchegoyhen", "marker"]
     assert any(
         note.startswith("ja-en leaves out upper, lower, title, raw+aug") for note in plan.left_out()
     )
-    assert len(plan.trainings()) == 38
+    assert len(plan.trainings) == 38
 
 
 def test_search_options_reach_the_decoder_and_not_the_training():
     plan = plan_study(tiny_config(marian={"beam-size": 7, "early-stopping": None}, decoder={}))
-    assert plan.decoding_options("en-de", System("raw"))["beam-size"] == 7
-    assert not {"beam-size", "early-stopping"} & set(plan.training_options("en-de", System("raw")))
+    assert plan.models["en-de", "raw"].decoding["beam-size"] == 7
+    assert not {"beam-size", "early-stopping"} & set(plan.models["en-de", "raw"].training)
+
+
+def test_a_named_method_has_its_own_settings_over_those_that_it_comes_from():
+    small = {"from": "berard", "train_size": 50, "augment": {"upper": 9}, "marian": {"after": None}}
+    methods = {"berard": {"segmenter": "spm-bpe", "vocab_size": 700}, "small": small}
+    systems = ["small+aug+restore", "berard+aug"]
+    plan = plan_study(tiny_config(methods=methods, systems=systems, augment={"title": 0}))
+    named, base = (plan.models["en-de", name] for name in ("small+aug", "berard+aug"))
+    assert named.settings == base.settings
+    assert (base.settings.method, base.settings.vocab_size) == ("berard", 700)
+    assert (named.train_size, base.train_size) == (50, None)
+    assert named.augmentation == {"lower": 33, "upper": 9}
+    assert base.training.keys() - named.training.keys() == {"after"}
+
+
+def test_files_made_elsewhere_go_to_the_direction_that_their_names_suggest(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for name in ("typed.txt", "typed.de", "out.en"):
+        (tmp_path / name).touch()
+    test = {"synthetic": "test", "variants": {"a": "typed.txt", "b": "typed.de"}}
+    config = with_pair(directions=None, test={"test": test})
+    online = {"translations": {"test": {"b": "out.en"}}}
+    plan = plan_study(config | {"external": {"online": online}, "systems": ["raw", "online"]})
+    assert {(e.run.direction, e.run.system): e.variants for e in plan.evaluations.values()} == {
+        ("en-de", "raw"): ("original", "a"),
+        ("de-en", "raw"): ("original", "b"),
+        ("de-en", "online"): ("b",),
+    }
 
 
 def documented_examples():
@@ -122,7 +192,7 @@ def test_the_config_examples_in_the_docs_are_valid(block, tmp_path, monkeypatch)
     """An example is a whole config, or keys to add to one."""
     monkeypatch.chdir(tmp_path)
     monkeypatch.setattr("importlib.util.find_spec", lambda _: True)
-    for name in re.findall(r"corpus/[\w.-]+", block):
+    for name in re.findall(r"(?:corpus|mine)/[\w.-]+", block):
         (tmp_path / name).parent.mkdir(exist_ok=True)
         (tmp_path / name).touch()
     example = yaml.safe_load(block)

@@ -99,7 +99,7 @@ def test_overlap_is_reported_and_excluded_ignoring_case(tmp_path):
         Source(tsv=str(tmp_path / "test.tsv"), columns=["en", "de"]),
         tmp_path / "de-en/dev",
     )
-    sets.build(source, "de-en", [], NOWHERE, folder)
+    sets.build(source, "de-en", "en-de", NOWHERE, folder)
     corpora = [[(ENGLISH, GERMAN), ("Yes.", "Ja.")]]
     filtered(tmp_path / "a", corpora, 1)
     filtering.overlap([tmp_path / "a/shard0"], [folder], "en-de", tmp_path / "overlap.json")

@@ -6,7 +6,7 @@ from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "casemt"
 LAYERS = [
-    {"errors", "settings"},
+    {"errors", "settings", "__version__"},
     {"text"},
     {"subwords"},
     {"casing", "machine", "formats", "synthetic", "corpus", "metrics"},

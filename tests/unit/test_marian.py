@@ -1,22 +1,25 @@
 """Marian's commands and failures. The stand-in here never yields a result."""
 
 import json
+import math
 import os
 import subprocess
 import sys
 import zipfile
+from dataclasses import replace
+from types import SimpleNamespace
 
 import pytest
 from casemt.errors import CasemtError
-from casemt.experiment.plan import Setup
-from casemt.marian import logs
+from casemt.marian import history, logs
 from casemt.marian.checkpoints import Checkpoints
 from casemt.marian.decoding import Decoder
-from casemt.marian.options import check_device, identity, save_frequency
+from casemt.marian.options import check_device, identity, limits, save_frequency
 from casemt.marian.process import Machine
 from casemt.marian.training import Training
 from casemt.marian.vocabulary import InsideMarian
-from casemt.steps.train import check
+from casemt.steps import checking
+from casemt.steps.train import require_equal_batches
 from casemt.subwords.segmenter import Demands
 from casemt.text.lines import write_lines
 from support import TINY_MARIAN, needs_marian
@@ -99,6 +102,11 @@ def test_each_job_gets_a_gpu_of_its_own(tmp_path):
         ),
         ("print('[t] [valid] Ep. 1 : Up. 4 : perplexity : -nan : stalled 1 times')", "diverged"),
         ("", "no validated model"),
+        (
+            "sys.exit('Error: CUDA error 209 no kernel image is available')",
+            "no code for this GPU.*marian_bin",
+        ),
+        ("sys.exit('Error: NCCL error 1 unhandled cuda error')", "no-nccl: true"),
     ],
 )
 def test_a_failed_training_shows_its_cause(tmp_path, body, message):
@@ -117,7 +125,7 @@ def test_a_failed_training_shows_its_cause(tmp_path, body, message):
 def test_a_lost_or_extra_line_fails_the_decoding(tmp_path, body, message):
     decoder = Decoder(tmp_path, [tmp_path], {}, Machine(program(tmp_path / "marian", body)))
     with pytest.raises(CasemtError, match=message):
-        list(decoder.decode("abc"))
+        list(decoder.stream("abc"))
 
 
 def test_without_marian_the_message_says_what_to_do(monkeypatch):
@@ -128,16 +136,16 @@ def test_without_marian_the_message_says_what_to_do(monkeypatch):
 
 def test_gpu_recipes_and_methods_are_refused_on_the_cpu():
     with pytest.raises(CasemtError, match="for GPUs: it has fp16, mini-batch-fit"):
-        check_device({"fp16": True, "mini-batch-fit": True}, False, Machine())
+        check_device("raw", {"fp16": True, "mini-batch-fit": True}, False, Machine())
     with pytest.raises(CasemtError, match="factors-both: .*only on a GPU"):
-        check(Setup("factors-both", {}, {}), None, 0, None)
-    check_device({"fp16": True}, True, Machine(gpus=1))
+        checking.training("factors-both", {}, None, 0, None)
+    check_device("raw", {"fp16": True}, True, Machine(gpus=1))
 
 
 @needs_marian
 def test_the_check_finds_a_misspelt_option(tmp_path):
     with pytest.raises(CasemtError, match="(?s)trial of the recipe for raw.*lern-rate"):
-        check(Setup("raw", {"lern-rate": 1}, {}), None, 0, tmp_path / "check.json")
+        checking.training("raw", {"lern-rate": 1}, None, 0, tmp_path / "check.json")
 
 
 @needs_marian
@@ -169,6 +177,10 @@ def test_a_full_disk_fails_clearly_and_training_then_resumes(tmp_path, caplog):
 
     run("6u")
     (tmp_path / "run/train.log").unlink()
+    assert {path.name for path in (tmp_path / "run").glob("**/*.npz")} >= {
+        "model.npz.optimizer.npz"
+    }
+    assert len(list((tmp_path / "run").glob("**/model.npz"))) == 1  # only what carrying on needs
     no_room = (
         "import resource, _pymarian; resource.setrlimit(resource.RLIMIT_FSIZE, (60000, 60000))"
     )
@@ -208,7 +220,9 @@ class Saver:
                 archive.writestr("content", str(content))
             (self.folder / "new").replace(path)
         else:
-            path.write_text(json.dumps({"batches": content, "seed-corpus": ""}))
+            path.write_text(
+                json.dumps({"batches": content, "epochs": content // 10, "seed-corpus": ""})
+            )
         self.clock += 1
         os.utime(path, (self.clock, self.clock))
 
@@ -273,3 +287,98 @@ def test_a_worse_model_after_a_restart_does_not_replace_the_best(tmp_path):
     marian.validate(10.0)
     checkpoints.secure()
     assert content(checkpoints.best()) == "9.0"
+
+
+def test_an_epoch_cut_short_by_a_full_disk_is_neither_finished_nor_resumed_after(tmp_path):
+    (tmp_path / "run").mkdir()
+    marian, checkpoints = Saver(tmp_path / "run"), Checkpoints(tmp_path / "run", "perplexity")
+    for update in (20, 30):  # in epochs 2 and 3
+        marian.save(update)
+        checkpoints.secure()
+    marian.validate(9.0)
+    said = "print('[t] Seen 0 samples\\n[t] Starting data epoch 3 in logical epoch 3')"
+    starved = replace(
+        training(tmp_path, Machine(program(tmp_path / "marian", said))), least_pairs=9
+    )
+    with pytest.raises(CasemtError, match="only 0 pairs in epoch 2.*disk that holds .*run/tmp"):
+        starved.run("test")
+    assert not (tmp_path / "run/finished").exists()
+    assert checkpoints.restore() == 20
+
+
+def test_a_crash_on_a_full_disk_names_the_disk(tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+    crash = program(tmp_path / "marian", "os.kill(os.getpid(), 11)")
+    with pytest.raises(CasemtError, match="(?s)A disk is full.*mounted at /.*0 MB free.*signal 11"):
+        training(tmp_path, Machine(crash)).run("test")
+
+
+def trained(checkpoints, settings, update=10, gpus=0):
+    folder = history.folder_for(checkpoints, settings, [], 0, "test")
+    marian = Saver(folder)
+    marian.save(update)
+    marian.validate(9.0)
+    Checkpoints(folder, "perplexity").secure()
+    history.note_attempt(folder, "v1", "a device", gpus)
+    (folder / "finished").touch()
+    return folder
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "is_carried_on"),
+    [
+        ({"after": "10u"}, {"after": "20u"}, True),
+        ({"after": "10u"}, {}, True),
+        ({"after": "1e"}, {"after": "2Ku"}, True),
+        ({"after": "1e"}, {"after": "3e", "early-stopping": 0}, True),
+        ({"early-stopping": 3}, {"early-stopping": 5}, True),
+        ({"early-stopping": 5}, {"early-stopping": 3}, False),
+        ({"after": "10u"}, {"after": "5u"}, False),
+        ({"after": "10u"}, {"after": "20u", "learn-rate": 1}, False),
+        ({"after": "10u"}, {"after": "20u", "data": "other"}, False),
+    ],
+)
+def test_only_a_later_end_carries_a_training_on(tmp_path, old, new, is_carried_on):
+    shorter = trained(tmp_path, old)
+    longer = history.folder_for(tmp_path, new, [], 0, "test")
+    assert Checkpoints(longer, "perplexity").restore() == (10 if is_carried_on else None)
+    assert not (longer / "finished").exists()
+    assert content(Checkpoints(shorter, "perplexity").best()) == "9.0"
+
+
+def test_a_renamed_system_finds_its_model(tmp_path):
+    trained(tmp_path / "old", {"after": "10u"})
+    folder = history.folder_for(tmp_path / "new", {"after": "10u"}, [tmp_path / "old"], 0, "test")
+    assert (folder / "finished").exists()
+    assert history.attempts(folder)[0]["marian"] == "v1"
+
+
+def test_a_released_model_that_never_saw_its_data_is_set_aside(tmp_path):
+    folder = trained(tmp_path, {})
+    (folder / "attempts.json").unlink()
+    (folder / "train.log").write_text("[t] Seen 0 samples\n[t] Starting data epoch 2\n")
+    assert history.folder_for(tmp_path, {}, [], 9, "test") == folder
+    assert not (folder / "finished").exists()
+    assert list(tmp_path.glob("*-undertrained/best/9.0.npz"))
+
+
+def test_fitted_batches_refuse_another_number_of_gpus(tmp_path):
+    options = {"mini-batch-fit": True, "after": "10u"}
+    folder = trained(tmp_path, options | {"seed": 1}, gpus=2)
+    require_equal_batches([(tmp_path, options)], 2, "test")
+    require_equal_batches([(tmp_path, options | {"learn-rate": 1})], 4, "test")  # to be replaced
+    with pytest.raises(CasemtError, match="has 4 GPU.*trained on 2.*skip or repeat data"):
+        require_equal_batches([(tmp_path, options | {"after": "20u"})], 4, "test")
+    (folder / "attempts.json").unlink()  # as format 1 has it
+    (folder / "train.log").write_text("[t] [marian] Marian v1\n[t] [training] Using 8 GPUs\n")
+    with pytest.raises(CasemtError, match="trained on 8"):
+        require_equal_batches([(tmp_path, options)], 2, "test")
+
+
+@pytest.mark.parametrize(
+    ("options", "seconds"), [({"after": "1Ku"}, 80), ({"after": "2e"}, 10), ({}, math.inf)]
+)
+def test_the_time_left_follows_from_the_last_two_reports(options, seconds):
+    line = "[t] Ep. {} : Up. {} : Sen. {} : Cost 3.2 * 5 : Time 10.0s : 720.5 words/s\n".format
+    pace = logs.pace(line(1, 100, "2,000") + line(2, 200, "1,000"), 5000, limits(options))
+    assert pace == logs.Pace(720.5, seconds)

@@ -11,17 +11,15 @@ from casemt.casing.inca import Inca
 from casemt.casing.marker import Marker
 from casemt.casing.recaser import Recaser
 from casemt.casing.relative import Relative
-from casemt.casing.restore import Restorer
 from casemt.casing.trigram import BOUNDARY, MAX_IDS, TrigramModel
 from casemt.casing.truecase import Truecase
 from casemt.errors import CasemtError
 from casemt.methods.registry import SEGMENTERS, look_up
 from casemt.methods.tokenizers import Moses, MosesWmt
 from casemt.text.lines import count_tokens, read_lines
-from casemt.text.variants import VARIANTS
 from hypothesis import given
 from hypothesis import strategies as st
-from support import cases, fit_on, fitted, real_lines, synthetic
+from support import cases, fit_on, fitted, real_lines
 
 EXAMPLE = "This is an EXAMPLE with WiFi."
 
@@ -219,30 +217,6 @@ def test_trigram_counts_stay_within_their_limit_and_keep_the_frequent():
     model = TrigramModel.estimate(sentences, limit=100)
     assert len(model._keys) <= 100
     assert model.probability(2, 3, 4) > 0.99
-
-
-@pytest.mark.parametrize(
-    ("line", "restored", "variant"),
-    [
-        ("DA IST DIE STRASSE MIT DEM IPHONE.", GERMAN[0], "upper"),
-        ("DA IST DIE STRAßE", "Da ist die Straße", "upper"),
-        ("sie sieht die heizung", "Sie sieht die Heizung", "lower"),
-        ("Sie Sieht Die NATO", "Sie sieht die NATO", "title"),
-        ("Sie SIEHT die straße", "Sie SIEHT die straße", "original"),
-        ("NATO 2020!", "NATO 2020!", "original"),
-    ],
-)
-def test_restore(line, restored, variant):
-    assert Restorer("de", Recaser.fit("de", GERMAN)).restore(line) == (restored, variant)
-
-
-@pytest.mark.parametrize("variant", ["upper", "lower", "title"])
-def test_restore_undoes_each_variant(variant):
-    restorer = Restorer("en", Recaser.fit("en", [english for english, _ in synthetic(3000)]))
-    test = [english for english, _ in synthetic(50, "test")]
-    assert [
-        restorer.restore(VARIANTS[variant].make([line], "en", "de")[0])[0] for line in test
-    ] == test
 
 
 def test_the_wmt_tokeniser_normalises_splits_hyphens_and_escapes():

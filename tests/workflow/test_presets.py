@@ -5,11 +5,11 @@ import os
 import pytest
 from casemt.errors import CasemtError
 from casemt.experiment.loading import read_yaml
-from casemt.experiment.plan import langs_of
 from casemt.experiment.study import plan_study
 from casemt.sources import mtdata_index
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import relative_path
+from casemt.text.languages import langs_of
 from casemt.text.lines import read_lines
 from casemt.text.tsv import read_tsv
 from mock_mirror import MockMirror
@@ -50,7 +50,7 @@ def shrunk(name, folder, shared, downloads):
 
 def assert_every_source_reads(study):
     plan = plan_study(study.config)
-    for (langs, _), source in plan.sources().items():
+    for (langs, _), source in plan.sources.items():
         rows = list(Corpus(source, langs_of(langs), plan.downloader).training_rows())
         english = [row[langs_of(langs).index("en")] for row in rows]
         assert len(rows) >= 3

@@ -10,7 +10,7 @@ import sys
 from types import FrameType
 
 import casemt
-from casemt.errors import CasemtError
+from casemt.errors import CasemtError, naming_what_to_install
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 logger = logging.getLogger("casemt")
@@ -74,10 +74,10 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--lang", required=True, metavar="L")
 
     example = "casemt fit relative train.en train.de --langs en de --vocab-size 8000 --out model"
-    sub = command("texts.fit", "fit a method on two text files", example)
-    sub.add_argument("method", metavar="METHOD")
+    sub = command("texts.fit", "fit a method, or a restorer, on text files", example)
+    sub.add_argument("method", metavar="METHOD", help="a method's name, or restore")
     sub.add_argument("src", metavar="SRC")
-    sub.add_argument("tgt", metavar="TGT")
+    sub.add_argument("tgt", nargs="?", metavar="TGT", help="a restorer can do without")
     langs(sub, "the source and the target language")
     sub.add_argument("--vocab-size", type=int, default=4000, metavar="N", help="default: 4000")
     sub.add_argument("--tokenizer", default="none", help="none (default), moses or moses-wmt")
@@ -102,7 +102,7 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("--lang", required=True, metavar="L", help="the target language")
 
     example = "casemt translate results/demo/export/en-de/relative+aug/seed-1 < input.en"
-    sub = command("texts.translate", "filter: translate with an exported system", example)
+    sub = command("systems.translate", "filter: translate with an exported system", example)
     sub.add_argument("folder", metavar="DIR")
     sub.add_argument("--threads", type=int, default=1, metavar="N", help="default: 1")
     sub.add_argument("--gpu", action="store_true", help="decode on a GPU")
@@ -111,22 +111,45 @@ def _parser() -> argparse.ArgumentParser:
     )
     sub.add_argument("--marian-bin", metavar="PATH", help="your own 'marian' program")
 
-    sub = command("step.step", "run one job of the workflow", "casemt step sources.read --help")
-    sub.add_argument("name", metavar="NAME", help="as on the first line of the job's log")
+    example = "casemt restore my-restorer -- python translate.py < input.en"
+    sub = command("systems.restore", "filter: give text its natural case", example)
+    sub.add_argument("folder", metavar="DIR", help="a fitted restorer")
+    sub.add_argument(
+        "command",
+        nargs="*",
+        metavar="-- COMMAND",
+        help="translate with this command, and put the capitals back",
+    )
+
+    example = "casemt convert my-system --to ctranslate2 --out my-light-system"
+    sub = command("systems.convert", "make an exported system run without Marian", example)
+    sub.add_argument("folder", metavar="DIR")
+    sub.add_argument("--to", required=True, choices=["ctranslate2"])
+    sub.add_argument("--quantize", choices=["int8"], help="smaller and faster, but a little worse")
+    sub.add_argument("--out", required=True, metavar="DIR")
+
+    example = "casemt step prepare.fit < results/demo/logs/fit/en-de/raw.json"
+    sub = command("step.step", "run one job of the workflow, as its log's first line says", example)
+    sub.add_argument("name", metavar="NAME")
+    sub.add_argument("--threads", type=int, default=1, metavar="N")
+    sub.add_argument("--gpus", type=int, default=0, metavar="N")
     return parser
 
 
 def _dispatch(words: list[str]) -> None:
-    # These two hand their words on as they are, which argparse cannot do.
-    is_plain_help = words[1:] in (["-h"], ["--help"])
-    if words[:1] == ["run"] and not is_plain_help:
-        return importlib.import_module("casemt.cli.studies").run(words[1:])  # type: ignore[no-any-return]
-    if words[:1] == ["step"] and words[1:] and not is_plain_help:
-        return importlib.import_module("casemt.cli.step").run_step(words[1], words[2:])  # type: ignore[no-any-return]
-    arguments = _parser().parse_args(words)
+    # These two hand words on as they are, which argparse cannot do.
+    if words[:1] == ["run"] and words[1:] not in (["-h"], ["--help"]):
+        importlib.import_module("casemt.cli.studies").run(words[1:])
+        return
+    has_command = words[:1] == ["restore"] and "--" in words
+    end = words.index("--") if has_command else len(words)
+    arguments = _parser().parse_args(words[:end])
+    if has_command:
+        arguments.command = words[end + 1 :]
+        if not arguments.command:
+            raise CasemtError("Name a command after --.")
     module, _, function = arguments.handler.partition(".")
     getattr(importlib.import_module(f"casemt.cli.{module}"), function)(arguments)
-    return None
 
 
 def _stop(number: int, _frame: FrameType | None) -> None:
@@ -144,11 +167,13 @@ def main() -> None:
     logger.addHandler(console)
     logger.setLevel(logging.DEBUG)
     logger.propagate = False
+    logging.raiseExceptions = False  # a log on a full disk must not bury the real message
     for stop in (signal.SIGINT, signal.SIGTERM, signal.SIGHUP):
         if signal.getsignal(stop) != signal.SIG_IGN:  # nohup
             signal.signal(stop, _stop)
     try:
-        _dispatch(sys.argv[1:])
+        with naming_what_to_install():
+            _dispatch(sys.argv[1:])
         sys.stdout.flush()
     except BrokenPipeError:  # the reader, say `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())

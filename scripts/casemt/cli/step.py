@@ -1,33 +1,53 @@
-"""`casemt step`: runs one function of `casemt.steps`, with a flag for each of its parameters."""
+"""`casemt step`: does one job with a function of `casemt.steps`, and records how it went."""
 
-import argparse
-import importlib
+import errno
+import importlib.util
+import json
 import logging
 import os
 import shlex
 import signal
 import sys
+import tempfile
 import threading
 import time
+from argparse import Namespace
+from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 
-from casemt.errors import CasemtError
+from casemt.errors import CasemtError, Interrupted
+from casemt.experiment.layout import Layout
 from casemt.experiment.packaged import RUN_PID
+from casemt.experiment.records import Records
+from casemt.machine.disks import describe_disk, full_disks
+from casemt.sources.download import Downloader
+from casemt.text.files import write_json
+
+logger = logging.getLogger("casemt")
 
 
-def _add_flag(parser: argparse.ArgumentParser, name: str, kind: Any) -> None:
-    """Paths, numbers and text are given plainly, and anything else as JSON."""
-    flag = "--" + name.replace("_", "-")
-    if kind == list[Path]:
-        parser.add_argument(flag, type=Path, nargs="*", required=True)
-    elif kind == Path | None:
-        parser.add_argument(flag, type=Path, nargs="?")
-    else:
-        convert = kind if kind in (Path, int, str) else TypeAdapter(kind).validate_json
-        parser.add_argument(flag, type=convert, required=True)
+def _function(name: str) -> Callable[..., list[str] | None]:
+    module, _, function = name.partition(".")
+    path = f"casemt.steps.{module}"
+    is_module = module.isidentifier() and importlib.util.find_spec(path)
+    found = getattr(importlib.import_module(path), function, None) if is_module else None
+    if getattr(found, "__module__", None) != path or not callable(found):
+        raise CasemtError(
+            f"There is no step '{name}'. The first line of a job's log names its own."
+        )
+    return found  # type: ignore[no-any-return]
+
+
+def _read_order(name: str) -> dict[str, Any]:
+    with suppress(ValueError, LookupError, TypeError):
+        order = {} if sys.stdin.isatty() else json.load(sys.stdin.buffer)
+        if order["made_of"]["step"] == name:
+            return dict(order)
+    raise CasemtError(f"{name} reads its job from standard input: see the job's log's first line.")
 
 
 def _stop_with(pid: int) -> None:
@@ -42,28 +62,68 @@ def _stop_with(pid: int) -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _log_to(path: Path) -> None:
-    path.parent.mkdir(parents=True, exist_ok=True)
-    handler = logging.FileHandler(path, "w", encoding="utf-8")
+def _start_log(layout: Layout, order: dict[str, Any]) -> None:
+    """Begin the job's log with the command that does the job again."""
+    saved = layout.order(order["name"])
+    write_json(saved, order)
+    handler = logging.FileHandler(layout.log(order["name"]), "w", encoding="utf-8")
     handler.setFormatter(logging.Formatter("[%(asctime)s] %(message)s"))
-    logging.getLogger("casemt").addHandler(handler)
-    logging.getLogger("casemt").debug("casemt %s", shlex.join(sys.argv[1:]))
+    logger.addHandler(handler)
+    logger.debug("casemt %s < %s", shlex.join(sys.argv[1:]), shlex.quote(str(saved)))
 
 
-def run_step(name: str, words: list[str]) -> None:
-    module, _, function_name = name.partition(".")
-    try:
-        function = getattr(importlib.import_module(f"casemt.steps.{module}"), function_name)
-    except AttributeError:
-        raise CasemtError(f"There is no step '{name}'.") from None
-    parser = argparse.ArgumentParser(f"casemt step {name}", description=function.__doc__)
-    parser.add_argument("--log", type=Path)
-    for parameter, kind in get_type_hints(function).items():
-        if parameter != "return":
-            _add_flag(parser, parameter, kind)
-    arguments = vars(parser.parse_args(words))
-    if log := arguments.pop("log"):
-        _log_to(log)
+def _arguments(function: Callable[..., Any], given: dict[str, Any], ready: dict[str, Any]) -> Any:
+    """A step's arguments: from the order, as its annotations have them, or those at hand."""
+    return {
+        name: TypeAdapter(kind).validate_python(given[name]) if name in given else ready[name]
+        for name, kind in get_type_hints(function).items()
+        if name in given or name in ready
+    }
+
+
+def _cause(error: Exception, out: Path) -> str:
+    """What went wrong. A full disk comes first, whatever the program that met it made of it."""
+    disk = full_disks([out, Path(tempfile.gettempdir())])
+    if isinstance(error, OSError):
+        if error.errno in (errno.ENOSPC, errno.EDQUOT):
+            return disk or f"{error.strerror}. {describe_disk(Path(error.filename or out))}"
+        said = f"{error.filename or 'The job'}: {error.strerror or error}."
+    elif isinstance(error, CasemtError):
+        said = str(error)
+    else:
+        said = f"This is a fault in casemt itself, or in a plug-in: {error!r}"
+    return said if not disk or "MB free" in said else f"{disk} {said}"
+
+
+def step(arguments: Namespace) -> None:
+    function, order = _function(arguments.name), _read_order(arguments.name)
+    layout, name = Layout(Path(order["root"])), order["name"]
+    downloader = TypeAdapter(Downloader).validate_python(order["downloader"])
+    records, outputs = Records(layout, downloader), list(map(Path, order["outputs"]))
+    at_hand = {
+        "threads": arguments.threads,
+        "gpus": arguments.gpus,
+        "marian_bin": order["marian_bin"],
+        "layout": layout,
+        "downloader": downloader,
+        "digests": records.digests,
+        "out": outputs[0],
+    }
     if pid := os.environ.get(RUN_PID):
         threading.Thread(target=_stop_with, args=[int(pid)], daemon=True).start()
-    function(**arguments)
+    record = None
+    try:
+        _start_log(layout, order)
+        record = records.begin(name, order["made_of"], order["inputs"], order["watched"])
+        given = order["made_of"]["settings"] | order["local"]
+        also_read = function(**_arguments(function, given, at_hand))
+        records.finish(name, record, outputs, also_read or [])
+    except Interrupted:
+        raise
+    except Exception as error:
+        logger.debug("The job failed here:", exc_info=not isinstance(error, CasemtError))
+        cause = _cause(error, outputs[0])
+        if record:
+            with suppress(OSError):
+                records.fail(name, record, cause)
+        raise CasemtError(cause) from error

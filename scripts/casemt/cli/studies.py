@@ -1,5 +1,6 @@
 """The commands that work on a study."""
 
+import importlib
 import logging
 import os
 import sys
@@ -9,9 +10,9 @@ from pathlib import Path
 from casemt.errors import CasemtError, suggest
 from casemt.experiment.loading import read_yaml
 from casemt.experiment.packaged import DEMO, PRESETS, SNAKEFILE, WORKFLOW
-from casemt.experiment.plan import Plan, langs_of
+from casemt.experiment.plan import Plan
 from casemt.experiment.study import plan_study
-from casemt.text.files import write_text
+from casemt.text.files import require_writable, write_text
 
 logger = logging.getLogger(__name__)
 
@@ -56,6 +57,7 @@ def run(words: list[str]) -> None:
     is_named = bool(words) and not words[0].startswith("-") and words[0] not in _TARGETS
     config = _config_file(words[0] if is_named else None)
     read_yaml(config)
+    importlib.import_module("snakemake")  # a light install has none
     options = [
         part
         for word in words[is_named:]
@@ -67,6 +69,8 @@ def run(words: list[str]) -> None:
             options[position + 1] = _profile(options[position + 1])
     if not is_named and Path("config.yaml").exists() and "--configfile" not in options:
         logger.info("Running the demo. For the config here: casemt run config.yaml")
+    if not {"--directory", "-d"} & set(options):
+        require_writable(Path())  # Snakemake would fail on its own log, with a traceback
     # --snakefile ends the list of config files, so that a target may come next.
     named = ["--configfile", str(config)] * is_named
     command = [sys.executable, "-m", "snakemake", *named, "--snakefile", str(SNAKEFILE), *options]
@@ -74,30 +78,22 @@ def run(words: list[str]) -> None:
 
 
 def urls(arguments: Namespace) -> None:
-    from casemt.sources.corpus import Corpus
-    from casemt.sources.source import is_url
+    from casemt.experiment.downloads import urls_of
 
-    plan = _plan(arguments)
-    found = [
-        url
-        for (langs, _), source in plan.sources().items()
-        for url in Corpus(source, langs_of(langs), plan.downloader).downloads()
-    ]
-    found += filter(is_url, [plan.config.filter.language_model or ""])
-    for url in dict.fromkeys(found):
+    for url in urls_of(_plan(arguments)):
         print(url)
 
 
 def status(arguments: Namespace) -> None:
-    from casemt.report.render import as_plain_text
+    from casemt.cli.status import Status
     from casemt.steps import publish
-    from casemt.steps.status import gather, status_table
 
     plan = _plan(arguments)
-    print(as_plain_text(status_table(plan)))
+    study = Status(plan)
+    print(study.as_text())
     if arguments.tables:
-        folder = plan.root / "partial"
-        gather(plan, folder)
+        folder = plan.layout.partial()
+        study.gather(folder)
         publish.everything(folder, folder)
         print((folder / "tables" / "summary.txt").read_text(encoding="utf-8"))
 

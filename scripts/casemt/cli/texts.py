@@ -59,20 +59,6 @@ def decode(arguments: Namespace) -> None:
     )
 
 
-def translate(arguments: Namespace) -> None:
-    translations = casemt.translate(
-        arguments.folder,
-        input_lines(),
-        threads=arguments.threads,
-        gpu=arguments.gpu,
-        marian_bin=arguments.marian_bin,
-        line_by_line=arguments.line_by_line or sys.stdin.isatty(),
-    )
-    for translation in translations:
-        print_lines([translation])
-        sys.stdout.buffer.flush()
-
-
 def read(arguments: Namespace) -> None:
     from casemt.sources.local import LocalCorpus
 

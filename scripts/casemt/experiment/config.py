@@ -1,16 +1,25 @@
 """The shape of a config. `config/README.md` explains each key."""
 
 import re
+from collections import Counter
 from dataclasses import dataclass
-from typing import Annotated, Any, Literal
+from typing import Annotated, Any, Literal, Self
 
-from pydantic import AfterValidator, BeforeValidator, Field, NonNegativeInt, PositiveInt
+from pydantic import (
+    AfterValidator,
+    BeforeValidator,
+    Field,
+    NonNegativeInt,
+    PositiveFloat,
+    PositiveInt,
+    model_validator,
+)
 
 from casemt.corpus.augment import DEFAULT_RATES
+from casemt.corpus.holdout import MOST_HELD_OUT
 from casemt.errors import suggest
 from casemt.filtering.filters import FilterSettings
 from casemt.methods.method import SUBWORD_SAMPLE
-from casemt.methods.registry import METHODS
 from casemt.metrics.comet import Comet
 from casemt.settings import Block
 from casemt.sources.source import Source
@@ -20,28 +29,23 @@ _MODIFIERS = ("aug", "restore")
 
 
 @dataclass(frozen=True)
-class System:
-    method: str
+class SystemName:
+    """A method or an external system, and its modifiers."""
+
+    base: str
     aug: bool = False
     restore: bool = False
 
     @classmethod
-    def parse(cls, name: str) -> "System":
-        method, *modifiers = (part.strip() for part in name.split("+"))
-        if method not in METHODS:
-            raise ValueError(f"Unknown method '{method}'. {suggest(method, METHODS)}")
+    def parse(cls, name: str) -> Self:
+        base, *modifiers = (part.strip() for part in name.split("+"))
         for modifier in modifiers:
             if modifier not in _MODIFIERS:
                 raise ValueError(f"Unknown modifier '+{modifier}'. {suggest(modifier, _MODIFIERS)}")
-        return cls(method, "aug" in modifiers, "restore" in modifiers)
-
-    @property
-    def trained(self) -> "System":
-        """The system whose model this one uses."""
-        return System(self.method, self.aug)
+        return cls(base, "aug" in modifiers, "restore" in modifiers)
 
     def __str__(self) -> str:
-        return self.method + "+aug" * self.aug + "+restore" * self.restore
+        return "+".join([self.base, *(name for name in _MODIFIERS if getattr(self, name))])
 
 
 def _matching(pattern: str, rule: str) -> AfterValidator:
@@ -54,10 +58,18 @@ def _matching(pattern: str, rule: str) -> AfterValidator:
 
 
 def _distinct(items: list[Any]) -> list[Any]:
-    for position, item in enumerate(items):
-        if item in items[:position]:
-            raise ValueError(f"'{getattr(item, 'name', item)}' is listed twice.")
+    for item, count in Counter(items).items():
+        if count > 1:
+            raise ValueError(f"'{item}' is listed twice.")
     return items
+
+
+def _distinct_corpora(sources: list[Source]) -> list[Source]:
+    by_key: dict[str, Source] = {}
+    for source in sources:
+        if by_key.setdefault(source.key, source) is not source:
+            raise ValueError(f"'{source.name}' is listed twice.")
+    return sources
 
 
 def _as_list(value: Any) -> Any:
@@ -71,22 +83,27 @@ def _as_text(value: Any) -> Any:
 def _rates(given: dict[str, int]) -> dict[str, int]:
     for name in given.keys() - DEFAULT_RATES.keys():
         raise ValueError(f"Unknown variant '{name}'. {suggest(name, DEFAULT_RATES)}")
-    if sum(1 / every for every in (DEFAULT_RATES | given).values() if every) > 1:
-        raise ValueError("The variants take more than all lines. Each is 'one line in N'.")
     return given
 
 
-def _variant(name: str) -> str:
-    if name not in VARIANTS:
-        raise ValueError(f"Unknown variant '{name}'. {suggest(name, VARIANTS)}")
-    return name
+def _not_a_string(value: Any) -> Any:
+    if isinstance(value, str):
+        raise ValueError("Give the command's words as a list, since no shell runs it: [a, b].")
+    return value
 
 
-Variant = Annotated[str, AfterValidator(_variant)]
 Augmentation = Annotated[dict[str, NonNegativeInt], AfterValidator(_rates)]
 Listed = (BeforeValidator(_as_list), AfterValidator(_distinct))
-SystemName = Annotated[str, AfterValidator(lambda name: str(System.parse(name)))]
-Systems = Annotated[list[SystemName], Field(min_length=1), *Listed]
+Text = Annotated[str, BeforeValidator(_as_text)]
+System = Annotated[Text, AfterValidator(lambda name: str(SystemName.parse(name)))]
+Systems = Annotated[list[System], Field(min_length=1), *Listed]
+NewName = Annotated[
+    Text,
+    _matching(
+        r"(?!restorer$|screen\.json$)[A-Za-z0-9][A-Za-z0-9._-]{0,59}",
+        "it names a folder, so use up to 60 of A-Z a-z 0-9 . _ - and not 'restorer'.",
+    ),
+]
 LangPair = Annotated[
     str, _matching(r"([a-z]{2,3})-(?!\1$)[a-z]{2,3}", "write two language codes, as in en-de.")
 ]
@@ -107,20 +124,65 @@ MarianValue = bool | int | float | str | list[int | float | str] | None
 Metric = Literal["bleu", "bleu_lc", "chrf", "target_length", "decode_seconds", "case", "comet"]
 
 
+class SetSource(Source):
+    KINDS = (*Source.KINDS, "holdout")
+
+    holdout: Annotated[PositiveInt, Field(le=MOST_HELD_OUT)] | None = None
+
+    @model_validator(mode="after")
+    def _holdout_stands_alone(self) -> Self:
+        for option in self.model_fields_set - {"holdout", "variants"} if self.holdout else ():
+            raise ValueError(f"'{option}' does not go with 'holdout'.")
+        return self
+
+    @property
+    def text(self) -> Source | None:
+        """Where its lines are read from, unless they are held out."""
+        given = self.model_dump(include=set(Source.model_fields), exclude_unset=True)
+        return None if self.holdout else Source(**given)
+
+
+class TestSource(SetSource):
+    variants: dict[SetName, str] = Field(default_factory=dict)
+
+
 class Pair(Block):
     directions: Annotated[list[str], Field(min_length=1), *Listed] | None = None
-    train: Annotated[list[Source], Field(min_length=1), *Listed]
-    dev: Source
-    test: Annotated[dict[SetName, Source], Field(min_length=1)]
+    train: Annotated[list[Source], BeforeValidator(_as_list), AfterValidator(_distinct_corpora)] = (
+        Field(default_factory=list)
+    )
+    dev: SetSource | None = None
+    test: Annotated[dict[SetName, TestSource], Field(min_length=1)]
     systems: Systems | None = None
     marian: dict[str, MarianValue] = Field(default_factory=dict)
     shards: PositiveInt | None = None
 
 
-class MethodOverrides(Block):
+class MethodBlock(Block):
+    origin: Text | None = Field(default=None, alias="from")
     tokenizer: str | None = None
     segmenter: str | None = None
     vocab_size: PositiveInt | None = None
+    train_size: PositiveInt | None = None
+    augment: Augmentation = Field(default_factory=dict)
+    marian: dict[str, MarianValue] = Field(default_factory=dict)
+
+
+class External(Block):
+    command: Annotated[list[Text], Field(min_length=1), BeforeValidator(_not_a_string)] | None = (
+        None
+    )
+    inputs: Annotated[list[str], *Listed] = Field(default_factory=list)
+    timeout: PositiveFloat = 3600
+    translations: dict[SetName, dict[SetName, str]] | None = None
+
+    @model_validator(mode="after")
+    def _one_kind(self) -> Self:
+        if bool(self.command) == bool(self.translations):
+            raise ValueError("An external system takes either 'command' or 'translations'.")
+        for option in self.model_fields_set & {"inputs", "timeout"} if self.translations else ():
+            raise ValueError(f"'{option}' goes with 'command' only.")
+        return self
 
 
 class Timing(Block):
@@ -133,10 +195,12 @@ class Config(Block):
     name: StudyName
     pairs: Annotated[dict[LangPair, Pair], Field(min_length=1)]
     systems: Systems = ["raw", "raw+aug", "marker+aug", "relative+aug"]  # noqa: RUF012
-    variants: Annotated[list[Variant], Field(min_length=1), *Listed] = list(VARIANTS)  # noqa: RUF012
+    variants: Annotated[list[SetName], Field(min_length=1), *Listed] = list(VARIANTS)  # noqa: RUF012
     # Marian takes seed 0 to mean "use the clock".
     seeds: Annotated[list[PositiveInt], Field(min_length=1), *Listed] = [1]  # noqa: RUF012
-    baseline: SystemName | None = None
+    baseline: System | None = None
+
+    external: dict[NewName, External] = Field(default_factory=dict)
 
     recipe: str = "cpu-small"
     marian: dict[str, MarianValue] = Field(default_factory=dict)
@@ -145,7 +209,7 @@ class Config(Block):
     tokenizer: str = "none"
     segmenter: str = "spm-unigram"
     vocab_size: PositiveInt = 4000
-    methods: dict[str, MethodOverrides] = Field(default_factory=dict)
+    methods: dict[NewName, MethodBlock] = Field(default_factory=dict)
     subword_sample: PositiveInt = SUBWORD_SAMPLE
     case_sample: PositiveInt | None = None
     augment: Augmentation = Field(default_factory=dict)

@@ -1,10 +1,14 @@
-"""What Snakemake's own process does: load the config, lock the study, pass signals on."""
+"""What Snakemake's own process does: plan the study, lock it, pass signals on, and report."""
 
+import atexit
+import json
 import os
 import signal
 import sys
 import sysconfig
-from collections.abc import Iterable, Mapping
+import time
+from collections.abc import Callable, Mapping
+from functools import cached_property
 from pathlib import Path
 from types import FrameType
 from typing import Any, NoReturn
@@ -12,57 +16,124 @@ from typing import Any, NoReturn
 import psutil
 
 from casemt.errors import CasemtError
-from casemt.experiment.loading import read_yaml
+from casemt.experiment.job import Job
+from casemt.experiment.jobs import Jobs
+from casemt.experiment.notices import failures, retraining
 from casemt.experiment.packaged import RUN_PID
-from casemt.experiment.plan import Plan
+from casemt.experiment.records import Records
 from casemt.experiment.study import plan_study
-from casemt.text.files import json_digest, try_lock
+from casemt.machine.disks import full_disks
+from casemt.text.files import json_digest, require_writable, try_lock
+
+CASEMT = [sys.executable, "-P", "-m", "casemt"]
+"""The casemt that Snakemake has imported, whatever the PATH and the working folder hold."""
+
+
+def _say(message: object) -> None:
+    print(f"casemt: {message}", file=sys.stderr, flush=True)
 
 
 def _exit(message: object) -> NoReturn:
-    """Snakemake would bury the message of an exception in a traceback, even SystemExit's."""
-    print(f"casemt: {message}", file=sys.stderr, flush=True)
+    """End at once. Snakemake would bury an exception's message in a traceback."""
+    _say(message)
     os._exit(1)
 
 
-def begin(config: Mapping[str, Any], files: Iterable[str | Path], is_job: bool) -> Plan:
-    # Jobs find `casemt` whether or not the environment is activated.
-    os.environ["PATH"] = os.pathsep.join([sysconfig.get_path("scripts"), os.environ["PATH"]])
-    os.environ[RUN_PID] = str(os.getpid())
-    try:
-        for file in files:
-            read_yaml(Path(file))  # Snakemake's own reading lets repeated keys pass
-        plan = plan_study(config)
-    except CasemtError as error:
-        _exit(error)
-    # A cluster job reads the config again when it starts, which may be days after its run did.
-    variable, digest = (
-        f"CASEMT_PLAN_{json_digest(plan.config.name)[:8]}",
-        json_digest(plan.portable()),
-    )
-    if is_job and os.environ.get(variable, digest) != digest:
-        _exit("The config or recipe has changed since this run began. Start the run again.")
-    os.environ[variable] = digest
-    return plan
+class Launch:
+    """One run of a study. A job on a cluster, which reads the workflow again, is `is_job`."""
 
+    def __init__(self, config: Callable[[], Mapping[str, Any]], is_job: bool) -> None:
+        # Last, so that an external system's `python` is the user's own.
+        os.environ["PATH"] += os.pathsep + sysconfig.get_path("scripts")
+        os.environ[RUN_PID] = str(os.getpid())
+        try:
+            self.plan = plan_study(config())
+        except CasemtError as error:
+            _exit(error)
+        self.jobs, self._is_job, self._start = Jobs(self.plan), is_job, time.time()
+        self._records = self._read_records()
+        self._require_the_runs_config()
+        for note in [] if is_job else retraining(self.jobs, self._records):
+            _say(note)
 
-def hold_study(plan: Plan) -> None:
-    """The system frees this lock when the process ends, so a dead run leaves none behind."""
-    if try_lock(plan.root / ".lock") is None:
-        _exit(f"Another run of '{plan.config.name}' is alive. Wait for it, or stop it first.")
-    for number in (signal.SIGINT, signal.SIGTERM):
-        _pass_to_steps(number)
+    def _read_records(self) -> Records:
+        return Records(self.plan.layout, self.plan.downloader)
+
+    def _require_the_runs_config(self) -> None:
+        """A cluster job reads the config when it starts, which may be days after its run did."""
+        variable = f"CASEMT_PLAN_{json_digest(self.plan.config.name)[:8]}"
+        digest = json_digest(self.plan.portable())
+        if self._is_job and os.environ.get(variable, digest) != digest:
+            _exit("The config or recipe has changed since this run began. Start the run again.")
+        os.environ[variable] = digest
+
+    def must_run(self, job: Job) -> bool:
+        return not self._is_job and self._records.is_outdated(job)
+
+    @cached_property
+    def _catalogues_checksums(self) -> dict[str, str]:
+        named = {url for source in self.plan.sources.values() for url in source.urls()}
+        return {url: sum for url, sum in self.plan.config.checksums.items() if url not in named}
+
+    def order(self, job: Job) -> str:
+        """A job as its step reads it."""
+        downloader = self.plan.downloader
+        own = {url: downloader.checksums[url] for url in job.watched if url in downloader.checksums}
+        shared = {
+            "root": self.plan.layout.root,
+            "marian_bin": self.plan.config.marian_bin,
+            "downloader": vars(downloader) | {"checksums": self._catalogues_checksums | own},
+        }
+        return json.dumps(job.order(shared))
+
+    def hold(self) -> None:
+        """Lock the study. The system frees the lock when the process ends, however that is."""
+        try:
+            require_writable(self.plan.layout.root)
+        except CasemtError as error:
+            _exit(error)
+        if try_lock(self.plan.layout.lock()) is None:
+            _exit(f"Another run of '{self.plan.config.name}' is alive. Wait for it, or stop it.")
+        for number in (signal.SIGINT, signal.SIGTERM):
+            _pass_to_steps(number)
+
+    def _job_of(self, log: str) -> str:
+        return str(Path(log).relative_to(self.plan.layout.log("any").parent).with_suffix(""))
+
+    def has_failed(self, log: str) -> bool:
+        """Whether the job with this log has met an error in this run, and no mere interruption."""
+        record = self._read_records().of(self._job_of(log))
+        return "failure" in record and record != self._records.of(self._job_of(log))
+
+    def ends_the_run(self, log: str) -> bool:
+        """Whether a job's failure would leave the trainings useless, though they do not need it."""
+        return self._job_of(log).startswith(("build_set/", "own_variant/", "check/decoder-"))
+
+    def print_news(self) -> None:
+        """Print the main table of whatever this run has made."""
+        for folder in (self.plan.layout.screen(), self.plan.layout.tables()):
+            path = folder / "summary.txt"
+            if path.exists() and path.stat().st_mtime >= self._start - 1:
+                sys.stdout.buffer.write(b"\n%b\n" % path.read_bytes())
+                sys.stdout.flush()
+
+    def explain_failure(self) -> None:
+        """Say what failed, after all that Snakemake has to say."""
+        found = failures(self.jobs, self._read_records(), self._start - 1)
+        advice = "Mend that and run the same command again. What has finished is kept."
+        unknown = full_disks([self.plan.layout.root]) or "Run the same command again to carry on."
+        message = "\n".join(["The run did not finish.", *found, advice if found else unknown])
+        atexit.register(_say, message)
 
 
 def _pass_to_steps(number: int) -> None:
-    """Left alone, Snakemake answers a signal by waiting for its jobs, which may take weeks."""
+    """Stop the steps on a signal. Snakemake would wait for them, which may take weeks."""
     snakemakes = signal.getsignal(number)
 
     def handle(received: int, frame: FrameType | None) -> None:
         for child in psutil.Process().children(recursive=True):
             try:
-                words = child.cmdline()
-                if "step" in words[:4] and any(word.endswith("casemt") for word in words[:3]):
+                if child.cmdline()[1:5] == [*CASEMT[1:], "step"]:
                     child.terminate()
             except psutil.Error:
                 continue

@@ -1,5 +1,6 @@
 """Where the workflow's own files are: inside an installed package, or in a checkout."""
 
+from functools import cache
 from pathlib import Path
 
 from casemt.text.files import file_digest, json_digest
@@ -14,6 +15,7 @@ RUN_PID = "CASEMT_RUN_PID"
 """The variable that names the Snakemake process, so that its steps can stop when it is killed."""
 
 
+@cache
 def code_digest(folder: str) -> str:
     """Changes when a folder of the package is edited, which Snakemake would not notice."""
     files = sorted(path for path in (_PACKAGE / folder).glob("*.*") if path.is_file())

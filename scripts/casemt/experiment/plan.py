@@ -1,77 +1,43 @@
-"""What a config implies: which directions, systems, sets and runs exist, and their settings."""
+"""What a config implies: which directions, systems, sets and runs exist."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 from pathlib import Path
 from typing import Any
-from urllib.parse import quote, unquote
 
-from casemt.experiment.config import Config, MethodOverrides, Pair, Recipe, System
-from casemt.marian.options import validation_metric
-from casemt.methods.method import Settings
-from casemt.methods.registry import METHODS
+from casemt.experiment.config import Config, Pair, Recipe, SetSource, SystemName
+from casemt.experiment.layout import DEV, Layout, set_folder
+from casemt.experiment.systems import Model, Supplied, System, resolve
 from casemt.sources.download import Downloader
-from casemt.sources.source import Source
+from casemt.sources.source import Source, without_member
 from casemt.text.case import has_case
-from casemt.text.files import json_digest
+from casemt.text.languages import langs_of
 from casemt.text.variants import VARIANTS
 
-DEV = "dev"
-_SEARCH_OPTIONS = ("beam-size", "normalize", "word-penalty", "max-length-factor")
-_TRANSLATING_VALIDATORS = ("bleu", "chrf", "translation")
+_SEED_OF_EXTERNAL_SYSTEMS = 1
 
 
-def langs_of(direction: str) -> tuple[str, str]:
-    src, tgt = direction.split("-")
-    return src, tgt
-
-
-def set_folder(testset: str) -> str:
-    """Any name makes a plain folder name, and none is taken for the dev set's."""
-    return "test-" + quote(testset, safe="")
-
-
-def set_name(folder: str) -> str:
-    return unquote(folder.removeprefix("test-"))
+def reversed_direction(direction: str) -> str:
+    return "-".join(reversed(langs_of(direction)))
 
 
 @dataclass(frozen=True)
 class Run:
     direction: str
-    system: System
+    system: str
     seed: int
-
-    @property
-    def trained(self) -> "Run":
-        return Run(self.direction, self.system.trained, self.seed)
-
-    @property
-    def folder(self) -> str:
-        return f"runs/{self.direction}/{self.system}/seed-{self.seed}"
 
 
 @dataclass(frozen=True)
 class Evaluation:
     run: Run
     testset: str
+    variants: tuple[str, ...]
 
     @property
-    def folder(self) -> str:
-        return f"{self.run.folder}/{set_folder(self.testset)}"
-
-
-@dataclass(frozen=True)
-class Setup:
-    """What a method asks of Marian."""
-
-    method: str
-    training: dict[str, Any]
-    decoding: dict[str, Any]
-
-    @property
-    def key(self) -> str:
-        """The same for all methods that train alike."""
-        spec = METHODS[self.method]
-        return json_digest([self.training, spec.needs_gpu, spec.source.has_factors])[:12]
+    def place(self) -> tuple[str, str, int, str]:
+        """As the layout and the jobs take it."""
+        return self.run.direction, self.run.system, self.run.seed, set_folder(self.testset)
 
 
 @dataclass(frozen=True)
@@ -79,9 +45,9 @@ class Plan:
     config: Config
     recipe: Recipe
 
-    @property
-    def root(self) -> Path:
-        return Path("results", self.config.name)
+    @cached_property
+    def layout(self) -> Layout:
+        return Layout(Path("results", self.config.name))
 
     @property
     def downloader(self) -> Downloader:
@@ -92,18 +58,20 @@ class Plan:
     def portable(self) -> dict[str, Any]:
         """As plain data, without the settings that belong to one machine."""
         local = {"mirror", "downloads", "checksums", "marian_bin"}
-        config = self.config.model_dump(exclude=local, exclude_unset=True)
+        config = self.config.model_dump(exclude=local, exclude_unset=True, by_alias=True)
         return {"config": config, "recipe": self.recipe.model_dump()}
 
+    # Pairs and their data
+
     def directions_of(self, pair: str) -> list[str]:
-        return self.config.pairs[pair].directions or [pair, "-".join(reversed(langs_of(pair)))]
+        return self.config.pairs[pair].directions or [pair, reversed_direction(pair)]
 
     @property
     def directions(self) -> list[str]:
         return [direction for pair in self.config.pairs for direction in self.directions_of(pair)]
 
     def pair_name(self, direction: str) -> str:
-        return direction if direction in self.config.pairs else "-".join(langs_of(direction)[::-1])
+        return direction if direction in self.config.pairs else reversed_direction(direction)
 
     def pair(self, direction: str) -> Pair:
         return self.config.pairs[self.pair_name(direction)]
@@ -111,126 +79,173 @@ class Plan:
     def shards(self, direction: str) -> int:
         return self.pair(direction).shards or self.config.shards
 
-    def corpora(self, pair: str) -> dict[str, Source]:
-        """By key, in an order that does not depend on the config's."""
-        return dict(sorted((source.key, source) for source in self.pair(pair).train))
+    @cached_property
+    def corpora(self) -> dict[str, dict[str, Source]]:
+        """For each pair that has some, by key, in an order that does not depend on the config's."""
+        return {
+            name: dict(sorted({source.key: source for source in pair.train}.items()))
+            for name, pair in self.config.pairs.items()
+            if pair.train
+        }
 
-    def sets(self, direction: str) -> dict[str, Source]:
+    def sets(self, direction: str) -> dict[str, SetSource]:
         """The dev and test sets, by folder."""
         pair = self.pair(direction)
-        return {DEV: pair.dev, **{set_folder(name): source for name, source in pair.test.items()}}
+        dev = {DEV: pair.dev} if pair.dev else {}
+        return dev | {set_folder(name): source for name, source in pair.test.items()}
 
+    def holdouts(self, pair: str) -> dict[str, int]:
+        """The size of each set that is taken out of the training corpora, by folder."""
+        return {folder: s.holdout for folder, s in self.sets(pair).items() if s.holdout}
+
+    @cached_property
     def sources(self) -> dict[tuple[str, str], Source]:
         """Everything that is read, by the languages it is read in and its key."""
-        found = {(p, key): s for p in self.config.pairs for key, s in self.corpora(p).items()}
-        return found | {(d, s.key): s for d in self.directions for s in self.sets(d).values()}
+        found = {(p, key): s for p, corpora in self.corpora.items() for key, s in corpora.items()}
+        texts = ((d, s.text) for d in self.directions for s in self.sets(d).values())
+        return found | {(direction, text.key): text for direction, text in texts if text}
+
+    def other_files(self) -> list[str]:
+        """The paths and URLs that the config names outside its corpora and sets."""
+        tests = (test for pair in self.config.pairs.values() for test in pair.test.values())
+        supplied = (each.translations or {} for each in self.config.external.values())
+        groups = [*(test.variants for test in tests), *(f for s in supplied for f in s.values())]
+        files = [file for group in groups for file in group.values()]
+        return list(map(without_member, filter(None, [*files, self.config.filter.language_model])))
 
     def excluded_sets(self, pair: str) -> list[tuple[str, str]]:
-        """As direction and folder."""
-        wanted = {*map(set_folder, self.config.exclude), *({DEV} & set(self.config.exclude))}
+        """The sets whose sentences are kept out of training, as direction and folder."""
+        exclude = self.config.exclude
+        wanted = {*map(set_folder, exclude), *({DEV} & set(exclude)), *self.holdouts(pair)}
         directions = sorted(self.directions_of(pair))
         return [(d, folder) for d in directions for folder in sorted(wanted & set(self.sets(d)))]
 
     def is_tokenized(self, direction: str) -> bool:
-        return self.pair(direction).train[0].preprocessed
+        return any(source.preprocessed for source in self.pair(direction).train[:1])
 
     def is_synthetic(self, direction: str) -> bool:
-        return any(
-            s.synthetic for s in [*self.pair(direction).train, *self.sets(direction).values()]
-        )
+        sources = [*self.pair(direction).train, *self.sets(direction).values()]
+        return any(source.synthetic for source in sources)
 
-    def _listed_systems(self, direction: str) -> list[System]:
-        return list(map(System.parse, self.pair(direction).systems or self.config.systems))
+    # Variants
 
-    def systems(self, direction: str) -> list[System]:
-        is_cased = has_case(langs_of(direction)[0])
-        return [s for s in self._listed_systems(direction) if is_cased or s == System(s.method)]
+    def _belongs(self, file: str, direction: str, side: int) -> bool:
+        """Whether a file is one side of this direction.
 
-    def variants(self, direction: str) -> list[str]:
-        return [v for v in self.config.variants if VARIANTS[v].applies(langs_of(direction)[0])]
+        If the pair has both, its name may say which language it is in. Else it is of the pair's.
+        """
+        pair = self.pair_name(direction)
+        if len(self.directions_of(pair)) == 1:
+            return True
+        is_other = f".{langs_of(pair)[1 - side]}" in Path(file).suffixes[-2:]
+        return (direction != pair) == is_other
+
+    def own_variants(self, direction: str, testset: str) -> dict[str, str]:
+        """A test set's natural variants, each with the file of its source."""
+        files = self.pair(direction).test[testset].variants
+        return {name: file for name, file in files.items() if self._belongs(file, direction, 0)}
+
+    def made_variants(self, direction: str) -> list[str]:
+        """Those of the config that casemt makes, and that suit the source language."""
+        known = (VARIANTS[name] for name in self.config.variants if name in VARIANTS)
+        return [variant.name for variant in known if variant.applies(langs_of(direction)[0])]
+
+    def variants(self, direction: str, testset: str) -> list[str]:
+        return [*self.made_variants(direction), *self.own_variants(direction, testset)]
+
+    def _variants_of(self, system: System, direction: str, testset: str) -> list[str]:
+        variants = self.variants(direction, testset)
+        if not isinstance(system.base, Supplied):
+            return variants
+        files = system.base.files.get(testset, {})
+        return [v for v in variants if v in files and self._belongs(files[v], direction, 1)]
+
+    # Systems
+
+    def listed_systems(self, direction: str) -> list[str]:
+        return self.pair(direction).systems or self.config.systems
+
+    @cached_property
+    def systems(self) -> dict[str, dict[str, System]]:
+        """By direction and name: those that suit the direction, and have something to translate."""
+        found: dict[str, dict[str, System]] = {direction: {} for direction in self.directions}
+        for direction, systems in found.items():
+            pair, is_cased = self.pair(direction), has_case(langs_of(direction)[0])
+            for name in self.listed_systems(direction):
+                system = resolve(self.config, self.recipe, pair, direction, name)
+                has_work = any(self._variants_of(system, direction, test) for test in pair.test)
+                if has_work and (is_cased or SystemName.parse(name).base == name):
+                    systems[name] = system
+        return found
+
+    def system(self, run: Run) -> System:
+        return self.systems[run.direction][run.system]
+
+    @cached_property
+    def models(self) -> dict[tuple[str, str], Model]:
+        """What is trained here, by direction and name."""
+        return {
+            (direction, system.base.name): system.base
+            for direction, systems in self.systems.items()
+            for system in systems.values()
+            if isinstance(system.base, Model)
+        }
 
     @property
     def baseline(self) -> str:
-        names = [str(system) for d in self.directions for system in self.systems(d)]
-        return self.config.baseline or ("raw" if "raw" in names else names[0])
+        names = [name for systems in self.systems.values() for name in systems]
+        return self.config.baseline or ("raw" if "raw" in names else next(iter(names), "raw"))
 
+    @cached_property
     def runs(self) -> list[Run]:
-        return [
-            Run(direction, system, seed)
+        runs = (
+            Run(direction, name, seed if isinstance(s.base, Model) else _SEED_OF_EXTERNAL_SYSTEMS)
             for seed in self.config.seeds
-            for direction in self.directions
-            for system in self.systems(direction)
-            if self.variants(direction)
-        ]
+            for direction, systems in self.systems.items()
+            for name, s in systems.items()
+        )
+        return list(dict.fromkeys(runs))
 
+    def training_of(self, run: Run) -> Run | None:
+        """The run whose model this one uses, unless it is external."""
+        base = self.system(run).base
+        return replace(run, system=base.name) if isinstance(base, Model) else None
+
+    @cached_property
     def trainings(self) -> list[Run]:
-        return list(dict.fromkeys(run.trained for run in self.runs()))
+        return list(dict.fromkeys(filter(None, map(self.training_of, self.runs))))
 
-    def evaluations(self) -> list[Evaluation]:
-        return [
-            Evaluation(run, name) for run in self.runs() for name in self.pair(run.direction).test
-        ]
+    @cached_property
+    def evaluations(self) -> dict[tuple[str, str, int, str], Evaluation]:
+        """By their place."""
+        found = (
+            Evaluation(run, testset, tuple(variants))
+            for run in self.runs
+            for testset in self.pair(run.direction).test
+            if (variants := self._variants_of(self.system(run), run.direction, testset))
+        )
+        return {evaluation.place: evaluation for evaluation in found}
 
-    def measures(self, evaluation: Evaluation) -> list[str]:
-        """The files, in an evaluation's folder, that hold its rows of `scores.tsv`."""
-        config, run = self.config, evaluation.run
-        is_timed = run.seed in config.seeds[: config.timing.seeds]
-        has_comet = "comet" in config.metrics and "original" in self.variants(run.direction)
-        return ["quality.json"] + ["timing.json"] * is_timed + ["comet.json"] * has_comet
+    def is_timed(self, run: Run) -> bool:
+        seeds, base = self.config.seeds[: self.config.timing.seeds], self.system(run).base
+        if isinstance(base, Model):
+            return run.seed in seeds
+        return bool(seeds) and not isinstance(base, Supplied)
 
     def left_out(self) -> list[str]:
+        """Notes on what the config lists and a direction does without."""
         notes = []
-        for direction in self.directions:
+        for direction, systems in self.systems.items():
             src = langs_of(direction)[0]
-            systems = [
-                s for s in self._listed_systems(direction) if s not in self.systems(direction)
-            ]
-            variants = [v for v in self.config.variants if v not in self.variants(direction)]
-            if names := ", ".join(map(str, [*variants, *systems])):
+            made = self.made_variants(direction)
+            variants = [v for v in self.config.variants if v in VARIANTS and v not in made]
+            absent = [name for name in self.listed_systems(direction) if name not in systems]
+            modified = [name for name in absent if "+" in name and not has_case(src)]
+            if names := ", ".join([*variants, *modified]):
                 why = "Title Case is English" if has_case(src) else f"{src} has no letter case"
                 notes.append(f"{direction} leaves out {names}: {why}.")
-            if self.baseline not in map(str, self.systems(direction)):
+            if names := ", ".join(name for name in absent if name not in modified):
+                notes.append(f"{direction} leaves out {names}: there is no text to score.")
+            if systems and self.baseline not in systems:
                 notes.append(f"{direction} lacks the baseline, {self.baseline}, to compare with.")
         return notes
-
-    def method_settings(self, direction: str, system: System) -> Settings:
-        config = self.config
-        own = config.methods.get(system.method, MethodOverrides())
-        return Settings(
-            system.method,
-            *langs_of(direction),
-            own.vocab_size or config.vocab_size,
-            own.tokenizer or config.tokenizer,
-            own.segmenter or config.segmenter,
-        )
-
-    def _marian(self, direction: str, system: System) -> dict[str, Any]:
-        layers = (METHODS[system.method].training, self.config.marian, self.pair(direction).marian)
-        return _merged(self.recipe.marian, *layers)
-
-    def training_options(self, direction: str, system: System) -> dict[str, Any]:
-        """Search options count only if validation translates, so changing them retrains nothing."""
-        options = self._marian(direction, system)
-        if validation_metric(options).startswith(_TRANSLATING_VALIDATORS):
-            return options
-        return {name: value for name, value in options.items() if name not in _SEARCH_OPTIONS}
-
-    def decoding_options(self, direction: str, system: System) -> dict[str, Any]:
-        options = self._marian(direction, system)
-        search = {name: options[name] for name in _SEARCH_OPTIONS if name in options}
-        method = METHODS[system.method].decoding
-        return _merged(self.recipe.decoder, method, search, self.config.decoder)
-
-    def setup(self, direction: str, system: System) -> Setup:
-        training = self.training_options(direction, system)
-        return Setup(system.method, training, self.decoding_options(direction, system))
-
-    def setups(self) -> dict[str, Setup]:
-        setups = (self.setup(run.direction, run.system) for run in self.trainings())
-        return {setup.key: setup for setup in setups}
-
-
-def _merged(*layers: Any) -> dict[str, Any]:
-    """Later layers win, and `null` takes an option away."""
-    merged = {name: value for layer in layers for name, value in layer.items()}
-    return {name: value for name, value in sorted(merged.items()) if value is not None}

@@ -5,9 +5,13 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from casemt.experiment.plan import langs_of
+from casemt.experiment.layout import own_source, slug
 from casemt.text.files import read_json
+from casemt.text.languages import langs_of
 from casemt.text.lines import expect_lines, read_lines
+from casemt.text.variants import ORIGINAL, VARIANTS
+
+ABOUT = "set.json"
 
 
 @dataclass(frozen=True)
@@ -17,36 +21,38 @@ class Set:
     folder: Path
 
     @cached_property
-    def _about(self) -> dict[str, Any]:
-        return dict(read_json(self.folder / "set.json"))
+    def about(self) -> dict[str, Any]:
+        return dict(read_json(self.folder / ABOUT))
 
     @property
     def lines(self) -> int:
-        return int(self._about["lines"])
+        return int(self.about["lines"])
 
     @property
     def langs(self) -> tuple[str, str]:
-        return langs_of(self._about["direction"])
+        return langs_of(self.about["direction"])
 
     @property
     def is_tokenized(self) -> bool:
-        return bool(self._about["is_tokenized"])
+        return bool(self.about["is_tokenized"])
 
     def file(self, variant: str, column: int) -> Path:
-        """Column 0 is the source, and the others are references."""
+        """The source, which is column 0, or one of the references."""
+        if variant not in VARIANTS:
+            return self.file(ORIGINAL, column) if column else own_source(self.folder, slug(variant))
         return self.folder / (f"{variant}.ref{column}" if column else f"{variant}.src")
 
     def read(self, path: Path) -> list[str]:
-        """A file that must have a line for each of the set's."""
+        """Read a file that must have a line for each of the set's."""
         lines = list(read_lines(path))
         expect_lines(path, len(lines), self.lines)
         return lines
 
-    def source(self, variant: str = "original") -> list[str]:
+    def source(self, variant: str = ORIGINAL) -> list[str]:
         return self.read(self.file(variant, 0))
 
-    def references(self, variant: str = "original") -> list[list[str]]:
-        return [self.read(self.file(variant, n + 1)) for n in range(self._about["references"])]
+    def references(self, variant: str = ORIGINAL) -> list[list[str]]:
+        return [self.read(self.file(variant, n + 1)) for n in range(self.about["references"])]
 
     def text_in(self, lang: str) -> list[list[str]]:
         return [self.source()] if lang == self.langs[0] else self.references()

@@ -5,11 +5,12 @@ from pathlib import Path
 from typing import Any
 
 from casemt.errors import suggest
-from casemt.experiment.checks import check_something_is_left, problems_of
+from casemt.experiment.checks import problems_of
 from casemt.experiment.config import Config, Recipe
 from casemt.experiment.loading import read_yaml, reject, validate
 from casemt.experiment.packaged import PRESETS
 from casemt.experiment.plan import Plan
+from casemt.experiment.system_checks import naming_problems, resolved_problems
 
 _WHAT = "The config"
 
@@ -28,6 +29,6 @@ def _load_recipe(name: str) -> Recipe:
 def plan_study(content: Mapping[str, Any]) -> Plan:
     config = validate(Config, content, _WHAT)
     plan = Plan(config, _load_recipe(config.recipe))
-    if problems := list(problems_of(plan)) or list(check_something_is_left(plan)):
+    if problems := [*naming_problems(plan), *problems_of(plan)] or list(resolved_problems(plan)):
         raise reject(_WHAT, problems)
     return plan

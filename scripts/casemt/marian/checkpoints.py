@@ -9,15 +9,18 @@ import math
 import shutil
 import zipfile
 from pathlib import Path
+from typing import Any
 
 import yaml
 
+from casemt.errors import CasemtError
 from casemt.marian.logs import read_log, validations
 from casemt.text.files import atomic, atomic_folder, link_or_copy, remove
 
 logger = logging.getLogger(__name__)
 
 MODEL = "model.npz"
+SAVED, BEST = "saved", "best"
 VALID_LOG = "valid.log"
 _PROGRESS = f"{MODEL}.progress.yml"
 _IN_WRITING_ORDER = (MODEL, _PROGRESS, f"{MODEL}.optimizer.npz")
@@ -37,10 +40,34 @@ def _is_whole_model(path: Path) -> bool:
         return False
 
 
+def require_intact(model: Path) -> None:
+    """Check a model against the sums inside it, which Marian never does."""
+    try:
+        with zipfile.ZipFile(model) as archive:
+            is_intact = archive.testzip() is None
+    except (zipfile.BadZipFile, EOFError, ValueError):
+        is_intact = False
+    if not is_intact:
+        raise CasemtError(f"{model} is damaged. Copy it again from the original, or a backup.")
+
+
+def _saved_in(folder: Path) -> list[Path]:
+    """Newest first."""
+    return sorted(folder.glob(f"{SAVED}/[0-9]*"), key=lambda path: -int(path.name))
+
+
+def newest_checkpoint(folder: Path) -> Path | None:
+    return next((saved for saved in _saved_in(folder) if _update_of(saved) is not None), None)
+
+
+def _progress_of(folder: Path) -> Any:
+    return yaml.safe_load((folder / _PROGRESS).read_bytes())
+
+
 def _update_of(folder: Path) -> int | None:
     """The update at which a checkpoint was saved, or None if any of its files is torn."""
     try:
-        progress = yaml.safe_load((folder / _PROGRESS).read_bytes())
+        progress = _progress_of(folder)
     except (OSError, yaml.YAMLError):
         return None
     models = (folder / name for name in _IN_WRITING_ORDER if name != _PROGRESS)
@@ -63,9 +90,6 @@ class Checkpoints:
     def _times(self) -> list[int]:
         return [(self._folder / name).stat().st_mtime_ns for name in _IN_WRITING_ORDER]
 
-    def _saved(self) -> list[Path]:
-        return sorted(self._folder.glob("saved/[0-9]*"), key=lambda path: -int(path.name))
-
     def secure(self) -> None:
         """Take what Marian has finished writing. Safe to call while it runs."""
         try:
@@ -81,14 +105,14 @@ class Checkpoints:
         update = _update_of(self._folder)
         if update is None:
             return
-        target = self._folder / "saved" / str(update)
+        target = self._folder / SAVED / str(update)
         if _update_of(target) is None:
             with atomic_folder(target) as scratch:
                 _copy_checkpoint(self._folder, scratch)
                 if self._times() != times:
                     raise _Torn
         self._last_seen = times
-        for old in self._saved()[_KEPT:]:
+        for old in _saved_in(self._folder)[_KEPT:]:
             remove(old)
 
     def _secure_best(self) -> None:
@@ -98,7 +122,7 @@ class Checkpoints:
             for point in validations(read_log(self._folder / VALID_LOG))
             if point.is_best and point.metric == self._metric and math.isfinite(point.value)
         ]
-        target = self._folder / "best" / f"{scores[-1]}.npz" if scores else None
+        target = self._folder / BEST / f"{scores[-1]}.npz" if scores else None
         if target and not _is_whole_model(target) and _is_whole_model(self._live_best):
             with atomic(target) as scratch:
                 link_or_copy(self._live_best, scratch)
@@ -106,7 +130,7 @@ class Checkpoints:
                 worse.unlink()
 
     def _best_first(self) -> list[Path]:
-        whole = filter(_is_whole_model, self._folder.glob("best/[!.]*.npz"))
+        whole = filter(_is_whole_model, self._folder.glob(f"{BEST}/[!.]*.npz"))
         is_reversed = self._metric not in _LOWER_IS_BETTER
         return sorted(whole, key=lambda path: float(path.stem), reverse=is_reversed)
 
@@ -118,17 +142,32 @@ class Checkpoints:
             leftover.unlink(missing_ok=True)
 
     def forget_after(self, update: int) -> None:
-        """After a divergence, so that a retry starts from healthy weights."""
+        """Drop what followed a divergence, so that a retry starts from healthy weights."""
         self._clear_live_files()
-        for saved in self._saved():
+        for saved in _saved_in(self._folder):
             if int(saved.name) > update:
                 remove(saved)
+
+    def forget_after_epoch(self, epoch: int) -> None:
+        """Drop what followed an epoch cut short, so that a retry does not count it as done."""
+        self._clear_live_files()
+        for saved in _saved_in(self._folder):
+            if _update_of(saved) is None or _progress_of(saved)["epochs"] > epoch:
+                remove(saved)
+
+    def keep_last_only(self) -> None:
+        """Free all that carrying a finished training on would not need."""
+        if newest := newest_checkpoint(self._folder):
+            self._clear_live_files()
+            for saved in _saved_in(self._folder):
+                if saved != newest:
+                    remove(saved)
 
     def restore(self) -> int | None:
         """Put the newest whole checkpoint where Marian resumes from, and return its update."""
         self.secure()
         self._clear_live_files()
-        for saved in self._saved():
+        for saved in _saved_in(self._folder):
             update = _update_of(saved)
             if update is not None:
                 _copy_checkpoint(saved, self._folder)

@@ -1,11 +1,17 @@
 """Reading Marian's training log."""
 
+import math
 import re
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 _VALIDATION = re.compile(r"\[valid\] Ep\. (\S+) : Up\. (\d+) : (\S+) : (\S+) : (new best)?")
 _UPDATE = re.compile(r"\] Ep\. (\S+) : Up\. (\d+) : Sen\. \S+ : Cost (\S+)")
+_PACE = re.compile(
+    r"\] Ep\. (\d+)\S* : Up\. (\d+) : Sen\. ([\d,]+) :.* Time ([\d.]+)s : ([\d.]+) words/s"
+)
+_EPOCH_END = re.compile(r"\] Seen ([\d,]+) samples\n.*\] Starting data epoch (\d+)")
 
 
 @dataclass(frozen=True)
@@ -38,6 +44,39 @@ def updates(log: str) -> list[Point]:
         Point(float(epoch), int(update), "training-cost", float(cost))
         for epoch, update, cost in _UPDATE.findall(log)
     ]
+
+
+def short_epoch(log: str, least_pairs: int) -> tuple[int, int] | None:
+    """The first epoch in which Marian saw too few pairs, and their number."""
+    for seen, following in _EPOCH_END.findall(log):
+        if (pairs := int(seen.replace(",", ""))) < least_pairs:
+            return int(following) - 1, pairs
+    return None
+
+
+@dataclass(frozen=True)
+class Pace:
+    words_per_second: float
+    seconds_left: float
+    """At most, since it may stop early. Infinite if its end is not known."""
+
+
+def pace(log: str, pairs: int, limits: Mapping[str, float]) -> Pace | None:
+    """How a training on so many pairs went between its last two reports."""
+    reports = [
+        (int(update), (int(epoch) - 1) * pairs + int(seen.replace(",", "")), float(s), float(speed))
+        for epoch, update, seen, s, speed in _PACE.findall(log)[-2:]
+    ]
+    if not reports:
+        return None
+    (old_update, old_seen, _, _), (update, seen, seconds, speed) = [(0, 0, 0, 0), *reports][-2:]
+    if update <= old_update or seen <= old_seen:  # it has just resumed from an earlier checkpoint
+        return Pace(speed, math.inf)
+    spans = (
+        (limits["u"] - update) / (update - old_update),
+        (limits["e"] * pairs - seen) / (seen - old_seen),
+    )
+    return Pace(speed, max(0.0, min(spans)) * max(seconds, 1e-3))
 
 
 def curve(log: str) -> list[Point]:

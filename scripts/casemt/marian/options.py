@@ -1,7 +1,7 @@
 """Which of a recipe's options go where, and which cannot work."""
 
 import re
-from math import gcd
+from math import gcd, inf
 from typing import Any
 
 from casemt.errors import CasemtError
@@ -40,9 +40,14 @@ SMALLEST_RUN = {
 }
 """The least training that yields a vocabulary and a model."""
 
+ENDING = ("after", "after-batches", "after-epochs", "early-stopping")
+"""The options that say only when a training ends."""
+
 _NO_EFFECT_ON_THE_MODEL = ("disp-freq", "disp-first", "save-freq", "tempdir", "lr-report")
 _GPU_ONLY = ("fp16", "check-nan", "check-gradient-nan")
 _DEFAULT_FREQUENCY = "10000u"
+_DEFAULT_PATIENCE = 10
+_LIMIT = re.compile(r"([\d.]+(?:e\d+)?)([KMGT]?)([ute]?)")
 
 
 def identity(options: Options) -> dict[str, Any]:
@@ -51,6 +56,27 @@ def identity(options: Options) -> dict[str, Any]:
     if not options.get("mini-batch-fit"):  # with it, memory sets the batch size
         ignored.add("workspace")
     return {name: value for name, value in options.items() if name not in ignored}
+
+
+def limits(options: Options) -> dict[str, float]:
+    """When a training ends: in updates, target tokens, epochs and stalled validations."""
+    patience = float(options.get("early-stopping", _DEFAULT_PATIENCE))
+    found = {"u": inf, "t": inf, "e": inf, "stalls": patience or inf}
+    written = [
+        *str(options.get("after", "")).split(","),
+        f"{options.get('after-batches', 0)}u",
+        f"{options.get('after-epochs', 0)}e",
+    ]
+    for limit in filter(None, map(_LIMIT.fullmatch, written)):
+        number, unit = float(limit[1]) * 1000 ** " KMGT".index(limit[2] or " "), limit[3] or "u"
+        found[unit] = min(found[unit], number or inf)
+    return found
+
+
+def pools_batches(options: Options) -> bool:
+    """Whether an update takes several batches, of which some may belong to the epoch before."""
+    is_dynamic = options.get("mini-batch-warmup") or options.get("mini-batch-track-lr")
+    return bool(is_dynamic) or float(options.get("optimizer-delay", 1)) > 1
 
 
 def validation_metric(options: Options) -> str:
@@ -80,13 +106,13 @@ def check_dimensions(options: Options) -> None:
             )
 
 
-def check_device(options: Options, needs_gpu: bool, machine: Machine) -> None:
+def check_device(method: str, options: Options, needs_gpu: bool, machine: Machine) -> None:
     if machine.gpus:
         return
     advice = "Run with --workflow-profile profiles/gpu, or"
     # With frozen embeddings the missing CPU operation is never reached; enough for a smoke test.
     if needs_gpu and not (options.get("embedding-fix-src") and options.get("embedding-fix-trg")):
-        raise CasemtError(f"Marian trains this method only on a GPU. {advice} leave it out.")
+        raise CasemtError(f"{method}: Marian trains it only on a GPU. {advice} leave it out.")
     wanted = [name for name in _GPU_ONLY if options.get(name)]
     if int(options.get("workspace", 0)) < 0:
         wanted.append("a negative workspace")
@@ -94,5 +120,6 @@ def check_device(options: Options, needs_gpu: bool, machine: Machine) -> None:
         wanted.append("mini-batch-fit")
     if wanted:
         raise CasemtError(
-            f"The recipe is for GPUs: it has {', '.join(wanted)}. {advice} use 'recipe: cpu-small'."
+            f"{method}: The recipe is for GPUs: it has {', '.join(wanted)}. {advice} use "
+            "'recipe: cpu-small'."
         )

@@ -1,25 +1,33 @@
-"""Starting Marian so that it can be stopped, and never outlives the process that started it."""
+"""Marian's command line, and the causes of its failures."""
 
-import ctypes
 import importlib.util
 import os
+import re
 import shutil
-import signal
 import subprocess
 import sys
-from collections.abc import Iterator, Mapping
-from contextlib import contextmanager
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
-from typing import IO, Any
+from typing import Any
 
 from casemt.errors import CasemtError
+from casemt.machine.processes import how_it_ended
 
 Options = Mapping[str, Any]
 
 _PYMARIAN = "import sys, _pymarian; sys.exit(_pymarian.main(sys.argv[1:]))"
-_PR_SET_PDEATHSIG = 1
-_SECONDS_TO_SAVE = 600
+_ADVICE = {
+    "no kernel image|invalid device function|ARCH_MISMATCH|unsupported toolchain": (
+        "This Marian has no code for this GPU. pymarian's libraries stop at compute capability "
+        "9.0 (H100). For a newer one, build Marian and name it with marian_bin or --marian-bin."
+    ),
+    "NCCL": (
+        "pymarian's NCCL, which joins several GPUs, has code up to compute capability 8.x (A100). "
+        "On newer ones, set 'marian: {no-nccl: true}'."
+    ),
+    "Curand error 203|CUDA error 35": "No NVIDIA driver for CUDA 12.1 or newer was found.",
+}
 
 
 def arguments(options: Options) -> list[str]:
@@ -49,15 +57,21 @@ class Machine:
             named = Path(self.marian_bin).expanduser()
             found = shutil.which(named / "marian" if named.is_dir() else named)
             if not found:
-                raise CasemtError(f"marian_bin: there is no program at {self.marian_bin}.")
+                raise CasemtError(f"There is no Marian program at {self.marian_bin}.")
             return [os.path.abspath(found), mode]
         if not importlib.util.find_spec("_pymarian"):
             raise CasemtError(
                 "Training and decoding need Marian, and pymarian is not installed. It has wheels "
-                "for Python 3.11 and 3.12 on x86-64 Linux. Elsewhere, build Marian and name its "
-                "'marian' program with the setting marian_bin."
+                "for Python 3.11 and 3.12 on x86-64 Linux: pip install pymarian. Elsewhere, build "
+                "Marian and name its 'marian' program with --marian-bin (in a config: marian_bin). "
+                "To translate without Marian, see 'casemt convert --help'."
             )
         return [sys.executable, "-c", _PYMARIAN, mode]
+
+    def version(self) -> str:
+        command = [*self.program("train"), "--version"]
+        said = subprocess.run(command, capture_output=True, stdin=subprocess.DEVNULL)
+        return (said.stdout + said.stderr).decode(errors="replace").strip()[:200]
 
     def device_options(self) -> dict[str, Any]:
         if self.gpus:
@@ -65,40 +79,10 @@ class Machine:
         return {"cpu-threads": self.threads}
 
 
-def _die_with_parent() -> None:
-    if sys.platform == "linux":
-        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
-
-
-@contextmanager
-def running(
-    command: list[str], log: IO[bytes], cwd: Path, pipes: bool = False
-) -> Iterator["subprocess.Popen[bytes]"]:
-    """If the block ends early, Marian gets SIGTERM, on which training saves before it exits."""
-    process = subprocess.Popen(
-        command,
-        cwd=cwd,
-        stdin=subprocess.PIPE if pipes else subprocess.DEVNULL,
-        stdout=subprocess.PIPE if pipes else log,
-        stderr=log,
-        preexec_fn=_die_with_parent,
-        # Signals reach it through us alone: pymarian ignores Ctrl-C, and saves on SIGTERM.
-        process_group=0 if sys.platform == "linux" else None,
-    )
-    try:
-        yield process
-    finally:
-        process.terminate()
-        try:
-            process.wait(_SECONDS_TO_SAVE)
-        finally:
-            process.kill()
-
-
 def failure(action: str, status: int, log: str) -> CasemtError:
     """An error that shows the cause, which Marian buries under its settings and a stack trace."""
     lines = [line for line in log.split("\n") if line.strip() and "[config]" not in line]
     causes = [line for line in lines if "error" in line.lower() and "Aborted from" not in line]
-    how = f"signal {-status}" if status < 0 else f"exit status {status}"
     shown = "\n".join(f"  {line[:300]}" for line in causes[:4] or lines[-5:])
-    return CasemtError(f"Marian failed while {action} ({how}):\n{shown}")
+    advice = "".join(f"\n{text}" for sign, text in _ADVICE.items() if re.search(sign, shown))
+    return CasemtError(f"Marian failed while {action} ({how_it_ended(status)}):\n{shown}{advice}")

@@ -4,16 +4,20 @@ import logging
 import math
 import os
 import shlex
+import signal
 import subprocess
+from collections.abc import Callable
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
-from casemt.errors import CasemtError
+from casemt.errors import CasemtError, Interrupted
+from casemt.machine.disks import describe_disk, full_disks
+from casemt.machine.processes import running
 from casemt.marian import logs
-from casemt.marian.checkpoints import MODEL, VALID_LOG, Checkpoints
+from casemt.marian.checkpoints import MODEL, VALID_LOG, Checkpoints, require_intact
 from casemt.marian.options import save_frequency, validation_metric
-from casemt.marian.process import Machine, Options, arguments, failure, running
+from casemt.marian.process import Machine, Options, arguments, failure
 from casemt.text.files import locked, remove
 from casemt.text.progress import Progress
 
@@ -23,10 +27,17 @@ TRAIN_LOG = "train.log"
 FINISHED = "finished"
 LOCK = "lock"
 _POLL_SECONDS = 0.5
+_TEXT_PER_COMPRESSED_BYTE = 4
 
 
 class _Diverged(CasemtError):
     pass
+
+
+class _Starved(CasemtError):
+    def __init__(self, message: str, epoch: int) -> None:
+        super().__init__(message)
+        self.epoch = epoch
 
 
 @dataclass(frozen=True)
@@ -37,9 +48,11 @@ class Training:
     vocabularies: list[Path]
     options: Options
     machine: Machine
+    least_pairs: int = 0
+    """An epoch with fewer has lost data."""
 
     def command(self) -> list[str]:
-        """To be run inside the folder, so that the study can move and its path have spaces."""
+        """Marian's command, with paths from the folder, so that they can move and have spaces."""
 
         def from_folder(paths: list[Path]) -> list[str]:
             return [os.path.relpath(path.resolve(), self.folder.resolve()) for path in paths]
@@ -54,27 +67,36 @@ class Training:
             "valid-sets": from_folder(self.dev) or None,
             "vocabs": from_folder(self.vocabularies),
             "valid-log": VALID_LOG,
+            "log-level": "info",  # the log is how a training is watched
             "keep-best": True,
             "overwrite": True,
         }
         return self.machine.program("train") + arguments(options)
 
-    def run(self, label: str) -> Path:
+    def run(self, label: str, before_training: Callable[[], None] = lambda: None) -> Path:
         """Train, or carry on training, or find it done. Returns the best model."""
         checkpoints = Checkpoints(self.folder, validation_metric(self.options))
         with locked(
             self.folder / LOCK, lambda: logger.info("%s: waiting for an earlier job", label)
         ):
-            if (self.folder / FINISHED).exists() and (best := checkpoints.best()):
+            if (self.folder / FINISHED).exists() and checkpoints.best():
                 logger.info("%s: trained already, on the same data with the same recipe", label)
-                return best
-            if (update := checkpoints.restore()) is not None:
-                logger.info("%s: resuming from update %d", label, update)
-            self.attempt(label, checkpoints)
+            else:
+                if (update := checkpoints.restore()) is not None:
+                    logger.info("%s: resuming from update %d", label, update)
+                before_training()
+                self.attempt(label, checkpoints)
             if not (best := checkpoints.best()):
                 raise CasemtError(f"Training left no validated model. See {self.log}.")
+            require_intact(best)
             (self.folder / FINISHED).touch()
+            checkpoints.keep_last_only()
+            remove(self.folder / "tmp")
             return best
+
+    @property
+    def _tempdir(self) -> Path:
+        return self.folder / str(self.options.get("tempdir", "tmp"))
 
     @property
     def log(self) -> Path:
@@ -96,6 +118,8 @@ class Training:
                         news = logs.read_log(self.log, seen)
                         seen += len(news.encode())
                         self._watch(label, news, progress)
+                        if "Starting data epoch" in news:
+                            self._count_epochs(logs.read_log(self.log, start))
                         if status is not None:
                             break
                         if checkpoints:
@@ -107,15 +131,40 @@ class Training:
                     healthy = (p.update for p in points if p.update < first_bad)
                     checkpoints.forget_after(max(healthy, default=0))
                 raise
+            except _Starved as starved:
+                if checkpoints:
+                    checkpoints.forget_after_epoch(starved.epoch)
+                raise
             finally:
                 if checkpoints:
                     checkpoints.secure()
+        if status in (-signal.SIGTERM, 128 + signal.SIGTERM):
+            raise Interrupted(f"{label}: Marian was told to stop. Run again to resume.")
         if status:
             error = failure("training", status, logs.read_log(self.log, start))
-            raise CasemtError(f"{error}\nIts whole log: {self.log}")
+            raise CasemtError(f"{self._full_disk()} {error}\nIts whole log: {self.log}".strip())
+
+    def _full_disk(self) -> str:
+        """Name the disk, if one is too full for a shuffled corpus or a checkpoint."""
+        is_copied = self.options.get("shuffle", "data") == "data"
+        corpus = sum(path.stat().st_size for path in self.corpus if is_copied and path.exists())
+        checkpoint = sum(path.stat().st_size for path in self.folder.glob("*.npz"))
+        return full_disks([self.folder], checkpoint) or full_disks(
+            [self._tempdir], _TEXT_PER_COMPRESSED_BYTE * corpus
+        )
+
+    def _count_epochs(self, log: str) -> None:
+        """Stop if data is lost. Marian would carry on, and exit with success."""
+        if short := logs.short_epoch(log, self.least_pairs):
+            raise _Starved(
+                f"Marian saw only {short[1]:,} pairs in epoch {short[0]}, so its shuffled copy of "
+                f"the corpus was cut short, as on a full disk. {describe_disk(self._tempdir)} "
+                "Make room there, or set Marian's 'tempdir', and run again.",
+                short[0],
+            )
 
     def _watch(self, label: str, news: str, progress: Progress) -> None:
-        """Marian carries on after its loss has become NaN, and exits with success."""
+        """Report progress, and stop at a loss of NaN, which Marian too would carry on after."""
         points = logs.updates(news) + logs.validations(news)
         for point in points:
             if not math.isfinite(point.value):

@@ -3,8 +3,11 @@
 from collections import defaultdict
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
+from importlib.util import find_spec
+from pathlib import Path
 
 from casemt.errors import CasemtError
+from casemt.text.files import file_digest
 
 GROUP = "casemt.methods"
 
@@ -21,6 +24,16 @@ def offered() -> dict[str, list[EntryPoint]]:
 def providers(name: str) -> list[str]:
     """The installed packages that offer a method."""
     return [entry.dist.name if entry.dist else entry.module for entry in offered().get(name, [])]
+
+
+def code_digest(name: str) -> str:
+    """Changes when a plug-in is upgraded or its module is edited. Empty for other methods."""
+    if name not in offered():
+        return ""
+    entry = offered()[name][0]
+    module = find_spec(entry.module)
+    source = file_digest(Path(module.origin)) if module and module.origin else ""
+    return f"{entry.dist.version if entry.dist else ''} {source[:12]}"
 
 
 def load(name: str) -> object:

@@ -7,6 +7,7 @@ from casemt.text.variants import ORIGINAL, VARIANTS
 
 _MANY_IN_CAPITALS = 20  # percent of a set's lines
 _FAR_ABOVE = 3.0  # BLEU
+_CLEAR_GAIN = 5.0  # chrF
 
 
 def leak_warning(view: View) -> str:
@@ -39,8 +40,9 @@ def _sign_of_case(view: View) -> str:
         if cased is not None and uncased is not None and uncased - cased >= _FAR_ABOVE:
             return f"the BLEU of {system} is {cased:.1f}, but {uncased:.1f} ignoring case"
     for trial in trials_of([view]):
-        if trial.is_usable and trial.variant in VARIANTS:
-            score = trial.scores[trial.best]
+        score = trial.scores[trial.best]
+        gain = score - (view.value(trial.best, ORIGINAL, "chrf") or 0)
+        if trial.is_usable and trial.variant in VARIANTS and gain >= _CLEAR_GAIN:
             return f"as {label_of(trial.variant)}, {trial.best} reaches {score:.1f}"
     return ""
 

@@ -3,22 +3,15 @@
 from pathlib import Path
 from typing import Any
 
-from casemt.experiment.translator import Parts
+from casemt.engines.exported import SCORES, Parts, released_files
 from casemt.steps.collect import SCORE_COLUMNS, score_rows
-from casemt.text.files import atomic_folder
+from casemt.text.owned import owned_folder
 from casemt.text.tsv import write_tsv
 
 
-def export(
-    method: Path,
-    model: Path,
-    restorer: Path | None,
-    decoder: dict[str, Any],
-    measures: list[Path],
-    description: dict[str, Any],
-    out: Path,
-) -> None:
-    with atomic_folder(out) as folder:
-        Parts(method, model, decoder, restorer).export(folder, description)
+def export(system: Parts, measures: list[Path], description: dict[str, Any], out: Path) -> None:
+    with owned_folder(out, released_files) as folder:
+        system.export(folder, description)
+        # After the checksums: the system translates alike without its scores.
         rows = (row for path in measures for row in score_rows(description, path))
-        write_tsv(folder / "scores.tsv", SCORE_COLUMNS, rows)
+        write_tsv(folder / SCORES, SCORE_COLUMNS, rows)

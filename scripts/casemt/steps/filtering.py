@@ -17,18 +17,20 @@ from casemt.corpus.shards import (
     read_pairs,
 )
 from casemt.errors import CasemtError
-from casemt.experiment.plan import langs_of
+from casemt.experiment.layout import DEV, set_name
 from casemt.experiment.sets import Set
 from casemt.filtering.filters import RULES, FilterSettings, Margin, PairFilter
 from casemt.filtering.language import cld2_identifier, fasttext_identifiers
 from casemt.filtering.margin import MarginFilter
 from casemt.machine.devices import claim_gpus
+from casemt.metrics.leaks import is_leaked
 from casemt.sources.download import Downloader
 from casemt.sources.source import is_url
 from casemt.subwords.segmenter import Demands
 from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
 from casemt.text.files import atomic_folder, read_json, write_json
+from casemt.text.languages import langs_of
 from casemt.text.lines import batched, expect_lines, line_writer, read_lines, write_lines
 from casemt.text.progress import batches_with_progress
 
@@ -39,13 +41,13 @@ _LENGTH_MODEL_PAIRS = 20_000
 _LENGTH_MODEL_PIECES = 8000
 
 
-def _shard_of(corpora: list[Path], shard: int, scratch: Path) -> Iterator[tuple[Pair, int]]:
+def shard_of(corpora: list[Path], shard: int, scratch: Path) -> Iterator[tuple[Pair, int]]:
     return in_hash_order([shard_file(folder, shard) for folder in corpora], scratch)
 
 
 def length_model(corpora: list[Path], pair: str, shards: int, out: Path) -> None:
     """The small subword model in whose pieces the filter measures."""
-    rows = chain.from_iterable(_shard_of(corpora, shard, out.parent) for shard in range(shards))
+    rows = chain.from_iterable(shard_of(corpora, shard, out.parent) for shard in range(shards))
     cases = list(map(case_of, langs_of(pair)))
     sample = (row for row, _ in islice(rows, _LENGTH_MODEL_PAIRS))
     model = SentencePiece(Demands())
@@ -80,7 +82,7 @@ def _lowered(sets: list[Path], lang: str) -> set[str]:
     return {case_of(lang).lower(line) for text in texts for line in text if line}
 
 
-def _pair_filter(
+def filter_for(
     settings: FilterSettings,
     langs: tuple[str, str],
     length_model: Path | None,
@@ -102,6 +104,11 @@ def _pair_filter(
     return PairFilter(settings, langs, identifiers, segmenter, seen)
 
 
+def is_exempt(corpora: list[Path]) -> bool:
+    """Whether these corpora come filtered already."""
+    return bool(read_json(corpora[0] / SUMMARY)["is_exempt"])
+
+
 def filter_shard(
     corpora: list[Path],
     pair: str,
@@ -113,14 +120,14 @@ def filter_shard(
     out: Path,
 ) -> None:
     summaries = [read_json(folder / SUMMARY) for folder in corpora]
-    is_exempt = summaries[0]["is_exempt"]
-    pair_filter = _pair_filter(settings, langs_of(pair), length_model, excluded, downloader)
+    exempt = is_exempt(corpora)
+    pair_filter = filter_for(settings, langs_of(pair), length_model, excluded, downloader)
     tally = _Tally()
 
     def distinct() -> Iterator[tuple[Pair, int]]:
         previous = None
-        for row, origin in _shard_of(corpora, shard, out.parent):
-            if row == previous and settings.duplicates and not is_exempt:
+        for row, origin in shard_of(corpora, shard, out.parent):
+            if row == previous and settings.duplicates and not exempt:
                 tally.add(origin, "duplicate", row)
             else:
                 yield row, origin
@@ -130,7 +137,7 @@ def filter_shard(
         with line_writer(folder / PAIRS) as pairs, line_writer(folder / ORIGINS) as origins:
             for batch in batches_with_progress(distinct(), f"{pair}, shard {shard}: filtered"):
                 kept = []
-                verdicts = pair_filter.verdicts([row for row, _ in batch], is_exempt)
+                verdicts = pair_filter.verdicts([row for row, _ in batch], exempt)
                 for (row, origin), rule in zip(batch, verdicts, strict=True):
                     if rule:
                         tally.add(origin, rule, row)
@@ -218,5 +225,16 @@ def overlap(shards: list[Path], sets: list[Path], pair: str, out: Path) -> None:
             for text in Set(folder).text_in(lang)
         ]
         counts = {"lines": Set(folder).lines, "in_training": sum(map(any, zip(*hits, strict=True)))}
+        if folder.name != DEV and is_leaked(counts["in_training"], counts["lines"]):
+            logger.warning(
+                "Warning: %d of the %d lines of the test set %s (%s) are in the training data, "
+                "so its scores will be too high. List it under 'exclude'.",
+                *(
+                    counts["in_training"],
+                    counts["lines"],
+                    set_name(folder.name),
+                    folder.parent.name,
+                ),
+            )
         rows.append({"direction": folder.parent.name, "folder": folder.name, **counts})
     write_json(out, rows)

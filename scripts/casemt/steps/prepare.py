@@ -2,23 +2,26 @@
 
 import gzip
 import hashlib
+import logging
 import shutil
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
-from casemt.casing.recaser import Recaser
 from casemt.corpus.augment import augment
 from casemt.corpus.shards import PAIRS, SUMMARY, Pair, read_pairs
 from casemt.errors import CasemtError
-from casemt.experiment.plan import langs_of
 from casemt.experiment.sets import Set
 from casemt.methods.method import SIDES, Method, Settings, TextOf
 from casemt.methods.tokenizers import MosesWmt
+from casemt.restoring.restorer import Restorer
 from casemt.text.files import atomic_folder, json_digest, read_json, write_json
+from casemt.text.languages import langs_of
 from casemt.text.lines import expect_lines, line_writer, read_lines, write_lines
 from casemt.text.progress import batches_with_progress
+
+logger = logging.getLogger(__name__)
 
 EXAMPLE = "This IS a SHORT PHRASE ABOUT a PhD."
 
@@ -31,8 +34,11 @@ class Text:
     is_reversed: bool
     is_tokenized: bool
     augmentation: dict[str, int] | None = None
+    size: int | None = None
+    """It takes the first so many pairs, which are a uniform sample."""
 
     def pairs(self, shards: list[Path], limit: int | None, is_augmented: bool) -> Iterator[Pair]:
+        limit = min((n for n in (limit, self.size) if n is not None), default=None)
         pairs = read_pairs((shard / PAIRS for shard in shards), limit)
         if self.is_reversed:
             pairs = ((second, first) for first, second in pairs)
@@ -48,6 +54,10 @@ class Text:
         return side
 
 
+def _pairs_in(shards: list[Path]) -> int:
+    return sum(read_json(shard / SUMMARY)["kept"] for shard in shards)
+
+
 def fit(
     shards: list[Path],
     text: Text,
@@ -57,6 +67,11 @@ def fit(
     marian_bin: str | None,
     out: Path,
 ) -> None:
+    if text.size and text.size > (available := _pairs_in(shards)):
+        logger.warning(
+            "Warning: train_size is %s, but %s has only %s pairs. All of them are used.",
+            *(f"{text.size:,}", text.direction, f"{available:,}"),
+        )
     method = Method(settings)
     method.fit_case(text.sides(shards, case_sample, is_augmented=False), text.is_tokenized)
     method.segmenter.marian_bin = marian_bin
@@ -66,19 +81,28 @@ def fit(
 
 
 def fit_restorer(shards: list[Path], text: Text, case_sample: int | None, out: Path) -> None:
-    src = langs_of(text.direction)[0]
-    lines = text.sides(shards, case_sample, is_augmented=False)("src")
-    if text.is_tokenized:  # it will be given raw text
-        lines = map(MosesWmt(src).detokenize, lines)
+    langs = langs_of(text.direction)
+
+    def rows() -> Iterator[Pair]:
+        pairs = text.pairs(shards, case_sample, is_augmented=False)
+        if not text.is_tokenized:
+            return pairs
+        first, second = (MosesWmt(lang).detokenize for lang in langs)  # it will be given raw text
+        return ((first(source), second(target)) for source, target in pairs)
+
     with atomic_folder(out) as folder:
-        Recaser.fit(src, lines).save(folder)
+        Restorer.fit(langs, rows).save(folder)
 
 
-def encode(shard: Path, method: Path, text: Text, out: Path) -> None:
+def encode(shard: Path, earlier: list[Path], method: Path, text: Text, out: Path) -> None:
+    """Augment and encode a shard, or as much of it as the `earlier` ones leave of `text.size`."""
+    wanted = _pairs_in([shard])
+    if text.size:
+        wanted = min(wanted, max(0, text.size - _pairs_in(earlier)))
     fitted = Method.load(method)
     count = fitted.segmenter.count
     lengths: Counter[int] = Counter()
-    pairs = text.pairs([shard], None, is_augmented=True)
+    pairs = text.pairs([shard], wanted, is_augmented=True)
     with atomic_folder(out) as folder:
         with line_writer(folder / "src.gz") as src, line_writer(folder / "tgt.gz") as tgt:
             for batch in batches_with_progress(pairs, f"{out}: encoded"):
@@ -90,12 +114,12 @@ def encode(shard: Path, method: Path, text: Text, out: Path) -> None:
                 tgt.write(sides[1])
                 lengths.update(map(max, map(count, sides[0]), map(count, sides[1])))
         for name, writer in zip(SIDES, (src, tgt), strict=True):
-            expect_lines(f"{out} ({name})", writer.count, read_json(shard / SUMMARY)["kept"])
+            expect_lines(f"{out} ({name})", writer.count, wanted)
         write_json(folder / SUMMARY, lengths)
 
 
 def _digest_of_text(path: Path, lines: int) -> str:
-    """Reading it back proves the file whole, and the digest ignores how it was compressed."""
+    """Check a file's line count, and digest its text, however it was compressed."""
     digest, found = hashlib.sha256(), 0
     with (gzip.open if path.suffix == ".gz" else open)(path, "rb") as stream:
         while block := stream.read(1 << 20):
@@ -114,7 +138,7 @@ def _example(method: Method) -> dict[str, str] | None:
 
 
 def assemble(encoded: list[Path], method: Path, dev: Path, out: Path) -> None:
-    """One file per side, the encoded dev set, and a fingerprint of all that training will read."""
+    """Write one file per side, the encoded dev set, and a digest of all that training will read."""
     fitted, dev_set = Method.load(method), Set(dev)
     lengths: Counter[str] = sum((Counter(read_json(s / SUMMARY)) for s in encoded), Counter())
     dev_pairs = [p for p in zip(dev_set.source(), dev_set.references()[0], strict=True) if all(p)]

@@ -5,18 +5,17 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from casemt.casing.recaser import Recaser
-from casemt.casing.restore import Restorer
-from casemt.experiment.config import System
 from casemt.experiment.sets import Set
 from casemt.methods.method import Method
 from casemt.methods.side import Side
 from casemt.report.screen import screen_tables
 from casemt.report.writing import write_tables
+from casemt.restoring.restorer import Restorer
 from casemt.text.case import case_of
 from casemt.text.files import read_json, write_json
 from casemt.text.lines import count_tokens
 from casemt.text.tsv import write_tsv
+from casemt.text.variants import ORIGINAL
 
 
 def _duplicate_percent(method: Method) -> float:
@@ -39,14 +38,11 @@ def _rows(
 ) -> Iterator[tuple[str, str, float]]:
     for variant in variants:
         source = [line for test in sets for line in test.source(variant)]
-        given = [line for test in sets for line in test.references(variant)[0]]
-        reference = given
-        if restorer:  # where it fires, the model reads and writes ordinary case
-            natural = [line for test in sets for line in test.references()[0]]
-            restored = list(map(restorer.restore, source))
-            source = [line for line, _ in restored]
-            is_upper = (found == "upper" for _, found in restored)
-            reference = [n if up else g for n, g, up in zip(natural, given, is_upper, strict=True)]
+        # Behind a restorer, the model reads and writes ordinary case.
+        written = ORIGINAL if restorer else variant
+        reference = [line for test in sets for line in test.references(written)[0]]
+        if restorer:
+            source = [restorer.restore(line).text for line in source]
         source_length, source_survives = _measure(method.side("src"), source)
         reference_length, survives = _measure(method.side("tgt"), reference)
         yield variant, "source_length", source_length
@@ -56,19 +52,19 @@ def _rows(
 
 
 def measure(
-    methods: list[Path],
-    systems: list[str],
+    methods: list[tuple[str, Path]],
+    restoring: list[str],
     restorer: Path | None,
     sets: list[Path],
     variants: list[str],
     out: Path,
 ) -> None:
+    """Measure each system's method on a direction's test sets. The `restoring` have +restore."""
     tests = list(map(Set, sets))
-    src = tests[0].langs[0]
-    restore = Restorer(src, Recaser.load(src, restorer)) if restorer else None
+    loaded = Restorer.load(restorer) if restorer else None
     rows: list[dict[str, Any]] = []
-    for folder, system in zip(methods, systems, strict=True):
-        own_restorer = restore if System.parse(system).restore else None
+    for system, folder in methods:
+        own_restorer = loaded if system in restoring else None
         where = {"direction": "-".join(tests[0].langs), "system": system}
         for variant, metric, value in _rows(Method.load(folder), own_restorer, tests, variants):
             rows.append(where | {"variant": variant, "metric": metric, "value": round(value, 4)})

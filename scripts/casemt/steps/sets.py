@@ -1,31 +1,111 @@
-"""Dev and test sets, in their case variants."""
+"""Dev and test sets in their case variants, and files that must line up with them."""
 
+from collections.abc import Sequence
+from itertools import chain, islice
 from pathlib import Path
 
-from casemt.experiment.plan import langs_of
-from casemt.experiment.sets import Set
-from casemt.sources.corpus import Corpus
+from casemt.corpus.holdout import POOL, draw
+from casemt.corpus.shards import Pair
+from casemt.errors import CasemtError
+from casemt.experiment.layout import DEV
+from casemt.experiment.sets import ABOUT, Set
+from casemt.filtering.filters import FilterSettings
+from casemt.formats.lines import strict_lines
+from casemt.formats.opening import MEMBER, File
+from casemt.sources.corpus import Corpus, EvaluationSet
 from casemt.sources.download import Downloader
-from casemt.sources.source import Source
-from casemt.text.files import atomic_folder, write_json
+from casemt.sources.source import Source, is_url
+from casemt.text.files import atomic_folder, read_json, write_json
+from casemt.text.languages import langs_of
 from casemt.text.lines import write_lines
-from casemt.text.variants import VARIANTS
+from casemt.text.variants import ORIGINAL, VARIANTS
 
 
-def build(
-    source: Source, direction: str, variants: list[str], downloader: Downloader, out: Path
-) -> None:
+def _is_mostly_capitals(line: str) -> bool:
+    return sum(map(str.isupper, line)) > sum(map(str.islower, line))
+
+
+def _write(text: EvaluationSet, direction: str, is_tokenized: bool, out: Path) -> None:
+    """Write every variant that suits the set, so that choosing among them redoes nothing."""
     src, tgt = langs_of(direction)
-    rows = list(Corpus(source, (src, tgt), downloader).evaluation_rows())
+    variants = [VARIANTS[ORIGINAL]] if out.name == DEV else VARIANTS.values()
     with atomic_folder(out) as folder:
-        for variant in {"original", *variants}:
-            made = (VARIANTS[variant].make(row, src, tgt) for row in rows)
-            for number, lines in enumerate(zip(*made, strict=True)):
-                write_lines(Set(folder).file(variant, number), lines)
+        for variant in (each for each in variants if each.applies(src)):
+            made = (variant.make(row, src, tgt) for row in text.rows)
+            for column, lines in enumerate(zip(*made, strict=True)):
+                write_lines(Set(folder).file(variant.name, column), lines)
         about = {
             "direction": direction,
-            "lines": len(rows),
-            "references": len(rows[0]) - 1,
-            "is_tokenized": source.preprocessed,
+            "lines": len(text.rows),
+            "references": len(text.rows[0]) - 1,
+            "is_tokenized": is_tokenized,
+            "in_capitals": sum(_is_mostly_capitals(row[0]) for row in text.rows),
+            "rows": text.total,
+            "positions": text.positions,
         }
-        write_json(folder / "set.json", about)
+        write_json(folder / ABOUT, about)
+
+
+def build(source: Source, direction: str, pair: str, downloader: Downloader, out: Path) -> None:
+    corpus = Corpus(source, langs_of(direction), downloader, langs_of(pair))
+    _write(corpus.evaluation_set(), direction, source.preprocessed, out)
+
+
+def hold_out(
+    corpora: list[Path],
+    pair: str,
+    shards: int,
+    sizes: list[tuple[str, int]],
+    settings: FilterSettings,
+    length_model: Path | None,
+    downloader: Downloader,
+    out: Path,
+) -> None:
+    """Draw a pair's held-out sets. The filter then excludes their sentences from training."""
+    from casemt.steps.filtering import filter_for, is_exempt, shard_of
+
+    rules = filter_for(settings, langs_of(pair), length_model, [], downloader)
+    rows = chain.from_iterable(shard_of(corpora, shard, out.parent) for shard in range(shards))
+    pool = [row for row, _ in islice(rows, POOL)]
+
+    def kept(pairs: list[Pair]) -> list[Pair]:
+        verdicts = rules.verdicts(pairs, is_exempt(corpora))
+        return [row for row, rule in zip(pairs, verdicts, strict=True) if not rule]
+
+    write_json(out, draw(pool, dict(sizes), langs_of(pair), kept))
+
+
+def build_held_out(
+    held_out: Path, direction: str, pair: str, is_tokenized: bool, out: Path
+) -> None:
+    rows = [tuple(row if direction == pair else row[::-1]) for row in read_json(held_out)[out.name]]
+    _write(EvaluationSet(rows, list(range(len(rows))), len(rows)), direction, is_tokenized, out)
+
+
+def lined_up(lines: Sequence[str], positions: Sequence[int], rows: int) -> list[str] | None:
+    """The lines that belong to a set, whose own are at these positions among so many rows.
+
+    There may be one line for each row, or for each of the set's. Blank ones may follow.
+    """
+    with_text = {number for number, line in enumerate(lines) if line}
+    length = max(with_text, default=-1) + 1
+    is_blank_elsewhere = len(lines) > positions[-1] and with_text <= set(positions)
+    if not is_blank_elsewhere and length <= len(positions) <= len(lines):
+        return list(lines[: len(positions)])
+    if is_blank_elsewhere or length <= rows <= len(lines):
+        return [lines[position] for position in positions]
+    return None
+
+
+def align(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
+    """Take over a file made elsewhere: a source of a set's own, or translations."""
+    place, _, member = file.partition(MEMBER)
+    path = downloader.verified(place)[0] if is_url(place) else Path(place)
+    test, given = Set(testset), list(strict_lines(File(path, member)))
+    lines = lined_up(given, test.about["positions"], rows := test.about["rows"])
+    if lines is None:
+        of_rows = f" They come from {rows} rows, which would do too." if rows != test.lines else ""
+        raise CasemtError(
+            f"{file} has {len(given)} lines, but the test set {testset} has {test.lines}.{of_rows}"
+        )
+    write_lines(out, lines)

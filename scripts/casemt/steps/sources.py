@@ -5,19 +5,22 @@ from pathlib import Path
 
 from casemt.corpus.scatter import pack, scatter
 from casemt.corpus.shards import SUMMARY
-from casemt.experiment.plan import langs_of
+from casemt.experiment.records import Digests
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
-from casemt.text.files import atomic_folder, file_digest, write_json
+from casemt.text.files import atomic_folder, write_json
+from casemt.text.languages import langs_of
 
 
-def download(source: Source, langs: str, downloader: Downloader, out: Path) -> None:
-    """Fetch and verify a source's files, and record their checksums."""
+def download(
+    source: Source, langs: str, downloader: Downloader, digests: Digests, out: Path
+) -> list[str]:
+    """Fetch and verify a source's files, and record their checksums. Returns the URLs."""
     urls = Corpus(source, langs_of(langs), downloader).downloads()
     checksums = {url: downloader.verified(url, checksum)[1] for url, checksum in urls.items()}
-    checksums |= {path: f"sha256:{file_digest(Path(path))}" for path in source.local_paths()}
-    write_json(out, checksums)
+    write_json(out, checksums | {path: digests.of(path) for path in source.local_paths()})
+    return list(urls)
 
 
 def download_file(url: str, downloader: Downloader, out: Path) -> None:

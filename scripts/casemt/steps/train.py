@@ -1,157 +1,127 @@
-"""Checking that Marian can do what is asked, and training."""
+"""Training one model. Its checkpoints are no rule's output, because Snakemake would delete them."""
 
-import logging
 import shutil
-import subprocess
-import tempfile
 from dataclasses import asdict
 from pathlib import Path
 from typing import Any
 
-from casemt.casing.pieces import Factors, Shape
 from casemt.corpus.shards import SUMMARY
 from casemt.errors import CasemtError
-from casemt.experiment.plan import Setup
-from casemt.machine.devices import claim_gpus
-from casemt.marian import logs
-from casemt.marian.decoding import Decoder
-from casemt.marian.options import check_device, identity
-from casemt.marian.process import Machine
+from casemt.experiment.layout import Layout
+from casemt.machine.devices import claim_gpus, describe_hardware
+from casemt.marian import history, logs
+from casemt.marian.checkpoints import newest_checkpoint
+from casemt.marian.options import ENDING, check_device, identity, pools_batches
+from casemt.marian.process import Machine, Options
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES, Method
-from casemt.methods.registry import METHODS
-from casemt.subwords.segmenter import SPECIALS
-from casemt.text.files import (
-    HIDDEN,
-    atomic,
-    json_digest,
-    link_or_copy,
-    read_json,
-    write_json,
-    write_text,
-)
-from casemt.text.lines import write_lines
+from casemt.text.files import HIDDEN, atomic, link_or_copy, read_json, write_json
 
-logger = logging.getLogger(__name__)
-
-CURRENT = "current"
-"""In a run's `checkpoints` folder, names the subfolder that belongs to the present settings."""
 _MARIANS_MAX_LENGTH = 50
+_MOST_PAIRS_POOLED = 100_000
 
 
-def _check_device(method: str, options: dict[str, Any], machine: Machine) -> None:
-    try:
-        check_device(options, METHODS[method].needs_gpu, machine)
-    except CasemtError as error:
-        raise CasemtError(f"{method}: {error}") from None
+def _pairs_shorter_than(limit: float, summary: dict[str, Any]) -> int:
+    return sum(count for length, count in summary["lengths"].items() if int(length) < limit)
 
 
-def _rehearse(setup: Setup, machine: Machine, folder: Path) -> None:
-    """Train for one update, validate and decode, with the real options on a toy corpus."""
-    words = list("abcdefghijklmnop")
-    corpus, vocabularies = [], []
-    spec = METHODS[setup.method]
-    for side, handling in zip(SIDES, (spec.source, spec.target), strict=True):
-        has_factors = handling.has_factors
-        vocabularies.append(folder / ("vocab.fsv" if has_factors else "vocab.txt"))
-        entries = Factors.vocabulary(SPECIALS, words) if has_factors else [*SPECIALS, *words]
-        write_lines(vocabularies[-1], entries)
-        tokens = [Factors("en").write(w, Shape.LOWER) if has_factors else w for w in words[:2]]
-        corpus.append(folder / side)
-        write_lines(corpus[-1], [" ".join(tokens)] * 64)
-    options = setup.training | {"after": "1u"}
-    model = Training(folder, corpus, corpus, vocabularies, options, machine).run("check")
-    first_line = corpus[0].read_text().partition("\n")[0]
-    list(Decoder(model, vocabularies, setup.decoding, machine).decode([first_line]))
+def _max_length(options: Options) -> float:
+    """Marian drops pairs of this length or more, as it counts a sentence's end as a token."""
+    is_cropped = options.get("max-length-crop")
+    return float("inf" if is_cropped else options.get("max-length", _MARIANS_MAX_LENGTH))
 
 
-def check(setup: Setup, marian_bin: str | None, gpus: int, out: Path) -> None:
-    machine = Machine(marian_bin, 1, gpus)
-    _check_device(setup.method, setup.training, machine)
-    command = [*machine.program("train"), "--version"]
-    claim_gpus(gpus)
-    out.parent.mkdir(parents=True, exist_ok=True)
-    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as folder:
-        try:
-            _rehearse(setup, machine, Path(folder))
-        except CasemtError as error:
-            cause = str(error).partition("\nIts whole log")[0]
-            raise CasemtError(f"A trial of the recipe for {setup.method} failed. {cause}") from None
-    version = subprocess.run(command, stdout=subprocess.PIPE, stderr=subprocess.STDOUT, text=True)
-    write_json(out, {"marian": version.stdout.strip()})
+def _least_per_epoch(summary: dict[str, Any], options: Options) -> int:
+    """A safe bound on the pairs that a whole epoch has, also where lengths are estimates."""
+    surely_kept = _pairs_shorter_than(_max_length(options) / 2, summary)
+    return int(0.98 * surely_kept) - (_MOST_PAIRS_POOLED if pools_batches(options) else 0)
 
 
-def _too_long(summary: dict[str, Any], options: dict[str, Any]) -> int:
-    """Marian counts the end of the sentence as a token."""
-    limit = int(options.get("max-length", _MARIANS_MAX_LENGTH))
-    if options.get("max-length-crop"):
-        return 0
-    return sum(count for length, count in summary["lengths"].items() if int(length) >= limit)
+def _require_whole(corpus: Path, summary: dict[str, Any]) -> None:
+    for file, size in summary["sizes"].items():  # Marian reads a cut gzip file without complaint
+        if (corpus / file).stat().st_size != size:
+            raise CasemtError(f"{corpus / file} has changed. Run again to have it made anew.")
 
 
-def _folder_for(checkpoints: Path, settings: dict[str, Any], label: str) -> Path:
-    """Each combination of data and settings has its own folder, so none resumes another's work."""
-    folder = checkpoints / json_digest(settings)[:12]
-    current = checkpoints / CURRENT
-    earlier = checkpoints / current.read_text() if current.exists() else folder
-    if earlier != folder and (earlier / "settings.json").exists():
-        old = read_json(earlier / "settings.json")
-        changed = sorted(name for name in old | settings if old.get(name) != settings.get(name))
-        logger.warning(
-            "%s: changed since the last training: %s. Its model and checkpoints are kept in %s.",
-            *(label, ", ".join(changed), earlier),
-        )
-    write_json(folder / "settings.json", settings)
-    write_text(current, folder.name)
-    return folder
+def require_equal_batches(peers: list[tuple[Path, Options]], gpus: int, label: str) -> None:
+    """Refuse another number of GPUs than the study's trainings with fitted batches have had."""
+    for checkpoints, options in peers:
+        folder = history.current_folder(checkpoints)
+        if not (folder and newest_checkpoint(folder)):
+            continue
+        stored = read_json(folder / history.SETTINGS)
+        is_planned = all(stored.get(k) == value for k, value in options.items() if k not in ENDING)
+        for attempt in history.attempts(folder)[-1:] if is_planned else []:
+            if attempt["gpus"] != gpus:
+                raise CasemtError(
+                    f"{label}: this job has {gpus} GPU(s), but {checkpoints.parent} was trained "
+                    f"on {attempt['gpus']}. With mini-batch-fit the batch grows with the GPUs, so "
+                    "systems would not be comparable, and a resume would skip or repeat data. "
+                    f"Give 'train' {attempt['gpus']} GPU(s), or give the study a new name."
+                )
+
+
+def _facts(training: Training) -> dict[str, Any]:
+    attempts = history.attempts(training.folder)
+    return {
+        "curve": list(map(asdict, logs.curve(logs.read_log(training.log)))),
+        **{k: "; ".join(dict.fromkeys(a[k] for a in attempts)) for k in ("marian", "devices")},
+        "options": training.options,
+    }
 
 
 def train(
     corpus: Path,
     method: Path,
-    name: str,
     options: dict[str, Any],
-    seed: int,
+    direction: str,
+    system: str,
+    peers: list[tuple[Path, dict[str, Any]]],
+    layout: Layout,
     marian_bin: str | None,
     threads: int,
     gpus: int,
-    model: Path,
-    record: Path,
+    out: Path,
 ) -> None:
-    """Checkpoints stay in a folder that Snakemake does not know of, because it would delete it."""
-    machine = Machine(marian_bin, threads, gpus)
-    label = "/".join(model.parent.parts[-3:])
+    """Train a model, carry its training on, or find it trained on the same data and options."""
+    machine, fitted = Machine(marian_bin, threads, gpus), Method.load(method)
+    place = direction, system, options["seed"]
+    label, checkpoints = f"{direction}/{system}/seed-{place[2]}", layout.checkpoints(*place)
     summary = read_json(corpus / SUMMARY)
-    for file, size in summary["sizes"].items():  # Marian reads a cut gzip file without complaint
-        if (corpus / file).stat().st_size != size:
-            raise CasemtError(
-                f"{corpus / file} has changed. Delete {corpus} to have it made again."
-            )
-    pairs, too_long = sum(summary["lengths"].values()), _too_long(summary, options)
-    if too_long == pairs:
+    _require_whole(corpus, summary)
+    pairs = sum(summary["lengths"].values())
+    if not (kept := _pairs_shorter_than(_max_length(options), summary)):
         raise CasemtError(f"{label}: every pair is longer than Marian's max-length. Raise it.")
-    _check_device(name, options, machine)
-    claim_gpus(gpus)
 
-    options = options | {"seed": seed}
+    least = _least_per_epoch(summary, options)
     settings = identity(options) | {"data": summary["digest"]}
+    others = layout.all_checkpoints(direction, options["seed"])
+    folder = history.folder_for(checkpoints, settings, others, least, label)
+    if not (folder / "method").exists():  # a model kept aside is useless without it
+        with atomic(folder / "method") as scratch:
+            shutil.copytree(method, scratch, ignore=HIDDEN)
+
+    def get_ready() -> None:
+        check_device(fitted.settings.method, options, fitted.spec.needs_gpu, machine)
+        require_equal_batches(list(peers) if options.get("mini-batch-fit") else [], gpus, label)
+        claim_gpus(gpus)
+        devices = f"{gpus or threads} x {describe_hardware(gpus)}{'' if gpus else ' thread'}"
+        history.note_attempt(folder, machine.version(), devices, gpus)
+
     training = Training(
-        _folder_for(model.parent / "checkpoints", settings, label),
+        folder,
         [corpus / f"train.{side}.gz" for side in SIDES],
         [corpus / f"dev.{side}" for side in SIDES],
-        [method / file for file in Method.load(method).vocabularies],
+        [method / file for file in fitted.vocabularies],
         options,
         machine,
+        least,
     )
-    if not (training.folder / "method").exists():  # a model kept aside is useless without it
-        with atomic(training.folder / "method") as scratch:
-            shutil.copytree(method, scratch, copy_function=link_or_copy, ignore=HIDDEN)
-    best = training.run(label)
-    if (training.folder.parent / CURRENT).read_text() != training.folder.name:
+    best = training.run(label, get_ready)
+    if history.current_folder(checkpoints) != folder:
         # On a cluster a job can outlive its run, and meet a later run with other settings.
         raise CasemtError(f"{label}: the study has changed meanwhile. This model stays at {best}.")
-    with atomic(model) as scratch:
+    with atomic(out) as scratch:
         link_or_copy(best, scratch)
-    curve = list(map(asdict, logs.curve(logs.read_log(training.log))))
-    facts = {"pairs": pairs, "too_long": too_long, "example": summary["example"], "curve": curve}
-    write_json(record, facts | {"options": options})
+    counts = {"pairs": pairs, "too_long": pairs - kept, "example": summary["example"]}
+    write_json(layout.training(*place), counts | _facts(training))

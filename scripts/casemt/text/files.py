@@ -6,6 +6,7 @@ import hashlib
 import json
 import os
 import shutil
+import tempfile
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -52,6 +53,18 @@ def atomic_folder(path: Path) -> Iterator[Path]:
     with atomic(path) as scratch:
         scratch.mkdir()
         yield scratch
+
+
+def require_writable(folder: Path) -> None:
+    """Check that files can be made in a folder, or in the nearest one above it that exists."""
+    existing = next(filter(Path.exists, [folder, *folder.absolute().parents]))
+    try:
+        tempfile.TemporaryFile(dir=existing).close()
+    except OSError as error:
+        raise CasemtError(
+            f"Cannot write to {existing.absolute()}: {error.strerror}. A study keeps its results "
+            "in the folder that you run it in."
+        ) from error
 
 
 def write_text(path: Path, text: str) -> None:

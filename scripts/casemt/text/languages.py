@@ -55,3 +55,8 @@ def code_of(word: str) -> str | None:
 def shortest(code: str) -> str:
     """`tr` for `tur`. A language without a shorter code keeps its own."""
     return _CODE_OF.get(code, code)
+
+
+def langs_of(direction: str) -> tuple[str, str]:
+    src, tgt = direction.split("-")
+    return src, tgt

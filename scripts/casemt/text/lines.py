@@ -36,6 +36,13 @@ def tidy_all(lines: list[str]) -> list[str]:
     return lines if is_tidy else list(map(tidy, lines))
 
 
+def as_lines(lines: Iterable[str]) -> Iterable[str]:
+    """Refuse a string where lines are expected, since it would pass for its characters."""
+    if isinstance(lines, str):
+        raise CasemtError("Pass a list or stream of lines, not one string: [line].")
+    return lines
+
+
 def count_tokens(line: str) -> int:
     return line.count(" ") + 1 if line else 0
 

@@ -1,0 +1,134 @@
+"""How far a study is, read from its files alone."""
+
+import math
+from dataclasses import astuple
+from pathlib import Path
+
+from casemt.corpus.shards import SUMMARY
+from casemt.errors import CasemtError
+from casemt.experiment.job import Job
+from casemt.experiment.jobs import Jobs
+from casemt.experiment.notices import failures, retraining
+from casemt.experiment.plan import Evaluation, Plan, Run
+from casemt.experiment.records import Records
+from casemt.marian import history, logs
+from casemt.marian.options import identity, limits
+from casemt.marian.training import FINISHED, TRAIN_LOG
+from casemt.report.render import as_plain_text
+from casemt.report.table import Cell, Table
+from casemt.steps import collect
+from casemt.text.files import read_json
+
+_COLUMNS = ("Model", "Update", "Best on dev", "Words/s", "Left")
+
+
+def _duration(seconds: float) -> str:
+    for unit, length in (("d", 86400), ("h", 3600), ("min", 60)):
+        if seconds >= 2 * length:
+            return f"{seconds / length:.1f} {unit}"
+    return f"{seconds:.0f} s"
+
+
+class Status:
+    def __init__(self, plan: Plan) -> None:
+        self._plan, self._jobs = plan, Jobs(plan)
+        self._records = Records(plan.layout, plan.downloader)
+
+    def _is_done(self, job: Job) -> bool:
+        return self._records.is_current(job) and all(map(Path.exists, job.outputs))
+
+    def _is_blocked(self, job: Job, seen: set[Job]) -> bool:
+        """Whether it has failed, or something that it needs has."""
+        if job in seen or self._records.is_current(job):
+            return False
+        seen.add(job)
+        return bool(self._records.failure(job)) or any(
+            self._is_blocked(j, seen) for j in job.inputs
+        )
+
+    def _planned_folder(self, run: Run) -> Path | None:
+        """The run's last training, if that has the present data and options."""
+        job = self._jobs.train(*astuple(run))
+        folder = history.current_folder(self._plan.layout.checkpoints(*astuple(run)))
+        corpus = job.settings["corpus"]
+        if not (folder and self._records.is_current(corpus)):
+            return None
+        stored, summary = read_json(folder / history.SETTINGS), corpus.outputs[0] / SUMMARY
+        data = read_json(summary)["digest"] if summary.exists() else stored["data"]
+        return folder if stored == identity(job.settings["options"]) | {"data": data} else None
+
+    def _state(self, run: Run, folder: Path | None) -> str:
+        job = self._jobs.train(*astuple(run))
+        if folder and history.is_running(folder):
+            return "training"
+        if self._is_done(job):
+            return "done"
+        if self._is_blocked(job, set()):
+            return "failed"
+        if folder:
+            return "waiting" if (folder / FINISHED).exists() else "interrupted"
+        return "outdated" if job.outputs[0].exists() else "waiting"
+
+    def _training(self, run: Run) -> dict[str, str]:
+        folder = self._planned_folder(run)
+        facts = {"Model": self._state(run, folder)}
+        log = logs.read_log(folder / TRAIN_LOG) if folder else ""
+        if points := logs.curve(log):
+            facts["Update"] = f"{max(point.update for point in points):,}"
+        if bests := [point for point in logs.validations(log) if point.is_best]:
+            last = next(point for point in reversed(bests) if point.metric == bests[0].metric)
+            facts["Best on dev"] = f"{last.value:.4g} {last.metric}"
+        summary = self._plan.layout.corpus(run.direction, run.system) / SUMMARY
+        pairs = sum(read_json(summary)["lengths"].values()) if summary.exists() else 1
+        options = self._plan.models[run.direction, run.system].training
+        if pace := logs.pace(log, pairs, limits(options)):
+            facts["Words/s"] = f"{pace.words_per_second:,.0f}"
+            if facts["Model"] != "done" and math.isfinite(pace.seconds_left):
+                facts["Left"] = _duration(pace.seconds_left)
+        return facts
+
+    def _finished(self, evaluation: Evaluation) -> list[Path]:
+        """Its measures, as far as they are up to date."""
+        score, *others = self._jobs.measures(evaluation)
+        done = [score, *filter(self._is_done, others)] if self._is_done(score) else []
+        return [job.outputs[0] for job in done]
+
+    def _table(self) -> Table:
+        plan = self._plan
+        table = Table("status", f"Status of {plan.config.name}", ("Direction", "System", "Seed"))
+        for run in plan.runs:
+            evaluations = [each for each in plan.evaluations.values() if each.run == run]
+            scored = sum(bool(self._finished(each)) for each in evaluations)
+            training = plan.training_of(run)
+            facts = dict.fromkeys(_COLUMNS, "")
+            facts |= self._training(training) if training else {"Model": "external"}
+            facts["Scored"] = f"{scored} of {len(evaluations)} sets"
+            for column, text in facts.items():
+                table.put(tuple(map(str, astuple(run))), ("", column), Cell(text))
+        for column in ("Update", "Best on dev", "Words/s", "Left"):
+            if not any(cells["", column].text for cells in table.rows.values()):
+                for cells in table.rows.values():
+                    del cells["", column]
+        return table
+
+    def as_text(self) -> str:
+        table = as_plain_text(self._table())
+        notes = [*retraining(self._jobs, self._records), *failures(self._jobs, self._records)]
+        if " outdated" in table:
+            notes.append(
+                "Outdated: made with other settings or data, or by an earlier casemt. The next run "
+                "trains such a model again only if its data or options turn out to differ."
+            )
+        return "\n".join([table, *notes])
+
+    def gather(self, out: Path) -> None:
+        """Write the result tables of the runs that have been scored."""
+        plan, data = self._plan, self._jobs.data()
+        measures = {each: self._finished(each) for each in plan.evaluations.values()}
+        if not any(measures.values()):
+            raise CasemtError("No system has been scored yet, so there are no tables to make.")
+        is_filtered = all(map(self._is_done, data.inputs))
+        pairs = list(plan.corpora) if is_filtered else []
+        trained = [run for run in plan.trainings if self._is_done(self._jobs.train(*astuple(run)))]
+        collect.write_data_tables(plan.layout, pairs, out)
+        collect.write_results(plan, measures, trained, pairs, out)

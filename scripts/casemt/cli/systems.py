@@ -1,0 +1,44 @@
+"""The commands that run or convert a system, outside any study."""
+
+import sys
+from argparse import Namespace
+from collections.abc import Iterable
+from pathlib import Path
+
+import casemt
+from casemt.cli.texts import input_lines, print_lines
+from casemt.engines.exported import convert_to_ctranslate2, open_restorer
+from casemt.engines.outside import CommandEngine
+from casemt.engines.restoring import RestoringEngine
+
+
+def _print_at_once(lines: Iterable[str]) -> None:
+    for line in lines:
+        print_lines([line])
+        sys.stdout.buffer.flush()
+
+
+def translate(arguments: Namespace) -> None:
+    _print_at_once(
+        casemt.translate(
+            arguments.folder,
+            input_lines(),
+            threads=arguments.threads,
+            gpu=arguments.gpu,
+            marian_bin=arguments.marian_bin,
+            line_by_line=arguments.line_by_line or sys.stdin.isatty(),
+        )
+    )
+
+
+def restore(arguments: Namespace) -> None:
+    if arguments.command:
+        restorer = open_restorer(Path(arguments.folder))
+        engine = RestoringEngine(restorer, CommandEngine(arguments.command, restorer.langs))
+        _print_at_once(translation.text for translation in engine.stream(input_lines()))
+    else:
+        _print_at_once(casemt.restore(arguments.folder, input_lines()))
+
+
+def convert(arguments: Namespace) -> None:
+    convert_to_ctranslate2(Path(arguments.folder), arguments.quantize, Path(arguments.out))

@@ -1,0 +1,127 @@
+"""A trained system as files: in the results folder, or exported into one folder of its own."""
+
+import re
+import shutil
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any
+
+from casemt.engines import ctranslate2
+from casemt.engines.engine import Engine
+from casemt.engines.model import Decoder, ModelEngine
+from casemt.engines.restoring import RestoringEngine
+from casemt.errors import CasemtError
+from casemt.marian import decoding
+from casemt.marian.checkpoints import require_intact
+from casemt.marian.process import Machine
+from casemt.methods.method import Method
+from casemt.restoring.restorer import MANIFEST as RESTORER_MANIFEST
+from casemt.restoring.restorer import Restorer
+from casemt.text.files import HIDDEN
+from casemt.text.owned import owned_folder
+from casemt.text.stored import seal, unsealed
+
+MANIFEST, SCORES = "system.json", "scores.tsv"
+_WHAT = "an exported system"
+_MODELS = {"marian": "model.npz", "ctranslate2": "ctranslate2"}
+
+
+def released_files(folder: Path) -> list[str]:
+    """What format 1 exported, in a folder that has no record of whose its files are."""
+    inside = (path for name in ("method", "restorer") for path in (folder / name).rglob("*"))
+    parts = [str(path.relative_to(folder)) for path in inside if path.is_file()]
+    return [MANIFEST, SCORES, _MODELS["marian"], *parts] if (folder / MANIFEST).exists() else []
+
+
+@dataclass(frozen=True)
+class Parts:
+    """The files and settings that make a system, wherever they lie."""
+
+    method: Path
+    model: Path
+    decoder: dict[str, Any]
+    restorer: Path | None = None
+    engine: str = "marian"
+
+    def load(self, machine: Machine) -> Engine:
+        method = Method.load(self.method)
+        decoder: Decoder
+        if self.engine == "marian":
+            vocabularies = [self.method / name for name in method.vocabularies]
+            decoder = decoding.Decoder(self.model, vocabularies, self.decoder, machine)
+        else:
+            decoder = ctranslate2.Decoder(self.model, self.decoder, machine)
+        engine = ModelEngine(method, decoder)
+        if not self.restorer:
+            return engine
+        langs = method.settings.src, method.settings.tgt
+        return RestoringEngine(Restorer.load(self.restorer, langs), engine)
+
+    def export(self, folder: Path, description: dict[str, Any]) -> None:
+        """Copy the parts into an empty folder. Links would pass damage on to the originals."""
+        shutil.copytree(self.method, folder / "method", ignore=HIDDEN)
+        if self.restorer:
+            shutil.copytree(self.restorer, folder / "restorer", ignore=HIDDEN)
+        if self.model.parent != folder:
+            shutil.copyfile(self.model, folder / _MODELS[self.engine])
+        settings = {"decoder": self.decoder, "restore": bool(self.restorer), "engine": self.engine}
+        seal(folder / MANIFEST, description | settings)
+
+
+def open_exported(folder: Path) -> tuple[Parts, dict[str, Any]]:
+    """An exported system's parts, checked for damage, and its description."""
+    with unsealed(folder / MANIFEST, _WHAT) as manifest:
+        if "engine" not in manifest:  # format 1, where the model's own sums are all there is
+            require_intact(folder / _MODELS["marian"])
+        engine = manifest.pop("engine", "marian")
+        restorer = folder / "restorer" if manifest.pop("restore") else None
+        model, decoder = folder / _MODELS[engine], dict(manifest.pop("decoder"))
+        return Parts(folder / "method", model, decoder, restorer, engine), manifest
+
+
+def open_restorer(folder: Path) -> Restorer:
+    """A fitted restorer, or that of an exported system."""
+    if (folder / MANIFEST).exists():
+        folder /= "restorer"
+    if (folder / RESTORER_MANIFEST).exists() or folder.name != "restorer":
+        return Restorer.load(folder)
+    if not folder.is_dir():
+        raise CasemtError(f"There is no restorer at {folder}. Only +restore systems have one.")
+    # Format 1 has the languages only outside: in its export, or in the name of a study's folder.
+    direction = folder.resolve().parent.name
+    if (folder.parent / MANIFEST).exists():
+        direction = open_exported(folder.parent)[1]["direction"]
+    langs = re.fullmatch("([a-z]{2,3})-([a-z]{2,3})", direction)
+    return Restorer.load(folder, (langs[1], langs[2]) if langs else None)
+
+
+def _refuse_what_ctranslate2_lacks(folder: Path, parts: Parts, method: Method) -> None:
+    name = method.settings.method
+    if parts.engine != "marian":
+        raise CasemtError(f"{folder} is converted already. Convert the original export.")
+    if any(handling.has_factors for handling in method.handling.values()):
+        raise CasemtError(f"CTranslate2 has no factors, so it cannot run '{name}'.")
+    if not method.segmenter.gives_pieces:
+        raise CasemtError(
+            f"'{name}' runs inside Marian, so CTranslate2 cannot run it. 'marker' is the same "
+            "scheme for any toolkit."
+        )
+    for option in filter(parts.decoder.get, ctranslate2.WITHOUT_COUNTERPART):
+        raise CasemtError(
+            f"CTranslate2 has nothing like the decoder option '{option}'. To do without it, "
+            f"take it out of {folder / MANIFEST}."
+        )
+
+
+def convert_to_ctranslate2(folder: Path, quantization: str | None, out: Path) -> None:
+    """Export a system again, for CTranslate2. Its scores are Marian's, so they stay behind."""
+    parts, description = open_exported(folder)
+    method = Method.load(parts.method)
+    _refuse_what_ctranslate2_lacks(folder, parts, method)
+    if (out / _MODELS["marian"]).exists():
+        raise CasemtError(f"{out} holds a Marian model, which would be lost. Name another folder.")
+    with owned_folder(out) as scratch:
+        model = scratch / _MODELS["ctranslate2"]
+        ctranslate2.convert(parts.model, parts.method / method.vocabularies[0], quantization, model)
+        converted = replace(parts, model=model, engine="ctranslate2")
+        converted.export(scratch, description | {"quantization": quantization})

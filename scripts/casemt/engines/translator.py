@@ -1,0 +1,72 @@
+"""An exported system that stays loaded, for servers."""
+
+import os
+import threading
+import weakref
+from collections.abc import Iterable
+from contextlib import ExitStack
+from pathlib import Path
+from typing import Self
+
+from casemt.engines.engine import Answer, Engine
+from casemt.engines.exported import open_exported
+from casemt.errors import CasemtError, naming_what_to_install
+from casemt.marian.process import Machine
+from casemt.text.lines import as_lines
+
+
+@naming_what_to_install()
+def load_engine(
+    folder: str | os.PathLike[str], threads: int, gpu: bool, marian_bin: str | None
+) -> Engine:
+    if threads < 1:
+        raise CasemtError(f"The number of threads must be positive, not {threads}.")
+    parts, _ = open_exported(Path(folder))
+    return parts.load(Machine(marian_bin, threads, int(gpu)))
+
+
+class Translator:
+    """Loads an exported system once, and translates for any thread, one request after another.
+
+    Close it, or use it in a `with` block.
+    """
+
+    def __init__(
+        self,
+        folder: str | os.PathLike[str],
+        *,
+        threads: int = 1,
+        gpu: bool = False,
+        marian_bin: str | None = None,
+    ) -> None:
+        self._engine: Engine | None = load_engine(folder, threads, gpu, marian_bin)
+        self._lock, self._open = threading.Lock(), ExitStack()
+        weakref.finalize(self, self._open.close)
+        self._answer: Answer | None = self._open.enter_context(self._engine.loaded(1))
+
+    def translate(self, lines: Iterable[str]) -> list[str]:
+        """One translation for each line."""
+        request = list(as_lines(lines))
+        with self._lock:
+            if not self._engine:
+                raise CasemtError("This Translator is closed.")
+            try:
+                self._answer = self._answer or self._open.enter_context(self._engine.loaded(1))
+                return [translation.text for translation in self._answer(request)]
+            except BaseException:
+                # Answers that are still on their way must not reach the next caller.
+                self._answer = None
+                self._open.close()
+                raise
+
+    def close(self) -> None:
+        """Wait for the request in progress, and free the model and its process."""
+        with self._lock:
+            self._engine = self._answer = None
+            self._open.close()
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()

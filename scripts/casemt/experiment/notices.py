@@ -1,0 +1,48 @@
+"""What a person should hear about a study, before a run or after it."""
+
+import textwrap
+
+from casemt.experiment.jobs import Jobs
+from casemt.experiment.records import Records
+
+_MOST_FAILURES_SHOWN = 10
+
+
+def retraining(jobs: Jobs, records: Records) -> list[str]:
+    """Which finished models lose training pairs, or regain some, because of the sets."""
+    plan, notes = jobs.plan, []
+    for pair in plan.corpora:
+        watched = {"excluded": jobs.filter(pair, 0)}
+        watched |= {"sizes": jobs.hold_out(pair)} if plan.holdouts(pair) else {}
+        was_filtered = "made_of" in records.of(watched["excluded"].name)
+        has_changed = any(
+            records.of(job.name).get("made_of", {}).get("settings", {}).get(key)
+            != job.made_of["settings"][key]
+            for key, job in watched.items()
+        )
+        models = [
+            f"{run.direction}/{run.system}/seed-{run.seed}"
+            for run in plan.trainings
+            if plan.pair_name(run.direction) == pair
+            and plan.layout.model(run.direction, run.system, run.seed).exists()
+        ]
+        if models and has_changed and (was_filtered or plan.holdouts(pair)):
+            notes.append(
+                f"The sets that are held out or excluded from {pair} have changed. If its training "
+                f"data changes with them, as it does for a holdout, this will retrain "
+                f"{', '.join(models)}. Their old models are kept."
+            )
+    return notes
+
+
+def failures(jobs: Jobs, records: Records, since: float = 0) -> list[str]:
+    """Each job that has failed with the present settings, with its cause and its log."""
+    jobs.report()
+    jobs.screen()
+    failed = [
+        f"Failed: {name}\n{textwrap.indent(cause, '  ')}\n  Log: {jobs.at.log(name)}"
+        for name, job in jobs.by_name.items()
+        if (cause := records.failure(job)) and records.of(name)["failed"] >= since
+    ]
+    more = len(failed) - _MOST_FAILURES_SHOWN
+    return [*failed[:_MOST_FAILURES_SHOWN], *([f"And {more} more jobs."] if more > 0 else [])]

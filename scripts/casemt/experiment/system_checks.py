@@ -1,0 +1,108 @@
+"""What can be wrong with a config's methods and systems."""
+
+from pathlib import Path
+
+from casemt.errors import suggest
+from casemt.experiment.checks import Problems, check_file, under
+from casemt.experiment.config import External, SystemName
+from casemt.experiment.plan import Plan
+from casemt.experiment.systems import lineage, resolve
+from casemt.marian.options import check_dimensions
+from casemt.methods.registry import METHODS, method_names, provider_of
+from casemt.text.variants import VARIANTS
+
+
+def _unknown(name: str, plan: Plan) -> str:
+    known = [*method_names(), *plan.config.methods, *plan.config.external]
+    return f"Unknown method '{name}'. {suggest(name, dict.fromkeys(known))}"
+
+
+def _method_problems(plan: Plan) -> Problems:
+    methods = plan.config.methods
+    for name, block in methods.items():
+        key = f"methods.{name}"
+        if block.origin is None and not provider_of(name):
+            hint = suggest(name, method_names())
+            yield f"{key}: Unknown method. {hint} A new name needs 'from'."
+        elif block.origin and name in METHODS:
+            yield f"{key}.from: '{name}' is a method already. Choose a new name."
+        elif block.origin and block.origin not in methods and not provider_of(block.origin):
+            yield f"{key}.from: {_unknown(block.origin, plan)}"
+        else:
+            yield from under(f"{key}.from", lineage, plan.config, name)
+
+
+def _external_problems(name: str, external: External, plan: Plan) -> Problems:
+    key, pairs = f"external.{name}", plan.config.pairs
+    if name in METHODS or name in plan.config.methods:
+        yield f"{key}: '{name}' is a method already. Choose another name."
+    for path in external.inputs:
+        if not Path(path).is_dir():
+            yield from under(f"{key}.inputs", check_file, path)
+    for testset, files in (external.translations or {}).items():
+        where = f"{key}.translations.{testset}"
+        owners = [pair for pair in pairs if testset in pairs[pair].test]
+        if not owners:
+            tests = [each for pair in pairs.values() for each in pair.test]
+            yield f"{where}: There is no such test set. {suggest(testset, tests)}"
+            continue
+        if len(users := [pair for pair in owners if name in plan.listed_systems(pair)]) > 1:
+            yield f"{where}: {' and '.join(users)} have this set. List {name} in one's 'systems'."
+        known = [*VARIANTS, *(v for pair in owners for v in pairs[pair].test[testset].variants)]
+        for variant, file in files.items():
+            yield from under(f"{where}.{variant}", check_file, file)
+            if variant not in known:
+                yield f"{where}.{variant}: Unknown variant. {suggest(variant, known)}"
+
+
+def _listing_problems(key: str, listed: str, pair_name: str, plan: Plan) -> Problems:
+    config, name = plan.config, SystemName.parse(listed)
+    pair, external = config.pairs[pair_name], config.external.get(name.base)
+    if external and name.aug:
+        yield f"{key}: {name.base} is not trained here, so it takes no +aug."
+    elif external and external.translations and name.restore:
+        yield f"{key}: {name.base} is translated already. Only a command takes +restore."
+    elif not (external or name.base in config.methods or provider_of(name.base)):
+        yield f"{key}: {_unknown(name.base, plan)}"
+        return
+    elif not external:
+        settings = f"methods.{name.base}" if name.base in config.methods else "tokenizer/segmenter"
+        yield from under(settings, resolve, config, plan.recipe, pair, pair_name, listed)
+    if not pair.train and (name.restore or not external):
+        yield f"pairs.{pair_name}.train: This key is required, to fit {listed}."
+    if not pair.dev and not external:
+        yield f"pairs.{pair_name}.dev: This key is required to train. Try 'dev: {{holdout: 500}}'."
+
+
+def naming_problems(plan: Plan) -> Problems:
+    """What keeps the systems from being resolved."""
+    config = plan.config
+    if of_methods := list(_method_problems(plan)):
+        yield from of_methods
+        return
+    for name, external in config.external.items():
+        yield from _external_problems(name, external, plan)
+    for pair_name, pair in config.pairs.items():
+        key = f"pairs.{pair_name}.systems" if pair.systems else "systems"
+        for number, listed in enumerate(plan.listed_systems(pair_name)):
+            yield from _listing_problems(f"{key}.{number}", listed, pair_name, plan)
+    everyone = [name for pair in config.pairs for name in plan.listed_systems(pair)]
+    if config.baseline and config.baseline not in everyone:
+        yield f"baseline: {config.baseline} is not among the systems."
+
+
+def resolved_problems(plan: Plan) -> Problems:
+    """What is wrong with the systems once they are resolved."""
+    for (direction, name), model in plan.models.items():
+        yield from under(f"marian (for {name})", check_dimensions, model.training)
+        if sum(1 / every for every in (model.augmentation or {}).values()) > 1:
+            yield f"augment: The variants of {name} take more than all lines. Each is 'one in N'."
+        pair = plan.pair(direction)
+        is_tokenized = plan.is_tokenized(direction) or (pair.dev and pair.dev.preprocessed)
+        if is_tokenized and model.settings.tokenizer == "none":
+            yield (
+                f"pairs.{plan.pair_name(direction)}: Text that is 'preprocessed' needs "
+                "'tokenizer: moses-wmt'."
+            )
+    if not plan.evaluations:
+        yield f"systems/variants: Nothing is left to run. {' '.join(plan.left_out())}"

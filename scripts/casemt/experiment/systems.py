@@ -1,0 +1,124 @@
+"""Each system of a config, resolved once into a description that holds all its settings."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from casemt.corpus.augment import DEFAULT_RATES
+from casemt.errors import CasemtError
+from casemt.experiment.config import Config, MethodBlock, Pair, Recipe, SystemName
+from casemt.marian.options import validation_metric
+from casemt.methods.method import Settings
+from casemt.methods.registry import look_up
+from casemt.text.files import json_digest
+from casemt.text.languages import langs_of
+
+_SEARCH_OPTIONS = ("beam-size", "normalize", "word-penalty", "max-length-factor")
+_TRANSLATING_VALIDATORS = ("bleu", "chrf", "translation")
+
+
+@dataclass(frozen=True, eq=False)
+class Model:
+    """One that is trained here."""
+
+    name: str
+    settings: Settings
+    augmentation: dict[str, int] | None
+    train_size: int | None
+    training: dict[str, Any]
+    decoding: dict[str, Any]
+
+    @property
+    def setup(self) -> str:
+        """A key that is the same for all models that ask the same of Marian's training."""
+        spec = look_up(self.settings.method)
+        kind = [spec.needs_gpu, spec.source.has_factors, spec.target.has_factors]
+        return json_digest([self.training, kind])[:12]
+
+    @property
+    def decoder_setup(self) -> str:
+        return f"decoder-{json_digest(self.decoding)[:12]}"
+
+
+@dataclass(frozen=True)
+class Command:
+    """An outside program that translates."""
+
+    words: list[str]
+    inputs: list[str]
+    timeout: float
+
+
+@dataclass(frozen=True)
+class Supplied:
+    """Translations that were made elsewhere."""
+
+    files: dict[str, dict[str, str]]
+    """By test set and variant."""
+
+
+@dataclass(frozen=True, eq=False)
+class System:
+    name: str
+    base: Model | Command | Supplied
+    restores: bool
+
+
+def lineage(config: Config, name: str) -> list[str]:
+    """A method's name and those that it comes `from`, ending with a real method's."""
+    names = [name]
+    while parent := config.methods.get(names[-1], MethodBlock()).origin:
+        if parent in names:
+            raise CasemtError(f"It comes from itself: {' from '.join([*names, parent])}.")
+        names.append(parent)
+    return names
+
+
+def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
+    """Later layers win, and `null` takes an option away."""
+    merged = {name: value for layer in layers for name, value in layer.items()}
+    return {name: value for name, value in sorted(merged.items()) if value is not None}
+
+
+def _model(config: Config, recipe: Recipe, pair: Pair, direction: str, name: SystemName) -> Model:
+    names = lineage(config, name.base)
+    blocks = [config.methods[each] for each in reversed(names) if each in config.methods]
+    shared = {"vocab_size", "tokenizer", "segmenter"}
+    chosen = _merged(
+        *(
+            b.model_dump(include={*shared, "train_size"}, exclude_none=True)
+            for b in [config, *blocks]
+        )
+    )
+    train_size = chosen.pop("train_size", None)
+    settings = Settings(names[-1], *langs_of(direction), **chosen)
+    spec = look_up(settings.method, settings.tokenizer, settings.segmenter)
+
+    own = (block.marian for block in blocks)
+    options = _merged(recipe.marian, spec.training, config.marian, pair.marian, *own)
+    search = {key: options[key] for key in _SEARCH_OPTIONS if key in options}
+    # Search options shape the model only where validation translates.
+    if not validation_metric(options).startswith(_TRANSLATING_VALIDATORS):
+        options = {key: value for key, value in options.items() if key not in search}
+    rates = _merged(DEFAULT_RATES, config.augment, *(block.augment for block in blocks))
+    return Model(
+        name=str(SystemName(name.base, name.aug)),
+        settings=settings,
+        augmentation={k: every for k, every in rates.items() if every} if name.aug else None,
+        train_size=train_size,
+        training=options,
+        decoding=_merged(recipe.decoder, spec.decoding, search, config.decoder),
+    )
+
+
+def resolve(config: Config, recipe: Recipe, pair: Pair, direction: str, listed: str) -> System:
+    """Describe a system that a pair lists, for one of its directions."""
+    name = SystemName.parse(listed)
+    base: Model | Command | Supplied
+    if not (external := config.external.get(name.base)):
+        base = _model(config, recipe, pair, direction, name)
+    elif external.command:
+        base = Command(external.command, external.inputs, external.timeout)
+    else:
+        base = Supplied(external.translations or {})
+    return System(listed, base, name.restore)

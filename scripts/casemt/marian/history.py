@@ -1,0 +1,132 @@
+"""A run's training folders: one for each combination of data and options, none ever deleted."""
+
+import logging
+import os
+import re
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from casemt.marian import logs
+from casemt.marian.checkpoints import BEST, SAVED, newest_checkpoint
+from casemt.marian.options import ENDING, limits
+from casemt.marian.training import FINISHED, LOCK, TRAIN_LOG
+from casemt.text.files import (
+    HIDDEN,
+    atomic_folder,
+    json_digest,
+    link_or_copy,
+    read_json,
+    try_lock,
+    write_json,
+    write_text,
+)
+
+logger = logging.getLogger(__name__)
+
+SETTINGS = "settings.json"
+_CURRENT = "current"
+_ATTEMPTS = "attempts.json"
+
+Settings = dict[str, Any]
+
+
+def current_folder(checkpoints: Path) -> Path | None:
+    """The folder of the training that was started last."""
+    pointer = checkpoints / _CURRENT
+    folder = checkpoints / pointer.read_text() if pointer.exists() else None
+    return folder if folder and (folder / SETTINGS).exists() else None
+
+
+def is_running(folder: Path) -> bool:
+    lock = try_lock(folder / LOCK)
+    if lock is not None:
+        os.close(lock)
+    return lock is None
+
+
+def attempts(folder: Path) -> list[dict[str, Any]]:
+    """For each start of Marian: its version as `marian`, its `devices`, and how many `gpus`."""
+    if (folder / _ATTEMPTS).exists():
+        return list(read_json(folder / _ATTEMPTS))
+    # Format 1 has Marian's log alone.
+    pattern = r"(?s)\[marian\] Marian ([^\n]+).*?\[training\] Using (\d+) (CPU|GPU)"
+    return [
+        {"marian": version, "devices": f"{n} {kind}", "gpus": int(n) if kind == "GPU" else 0}
+        for version, n, kind in re.findall(pattern, logs.read_log(folder / TRAIN_LOG))
+    ]
+
+
+def note_attempt(folder: Path, marian: str, devices: str, gpus: int) -> None:
+    """Record a start. Earlier ones that left no checkpoint have no part in the model."""
+    earlier = attempts(folder) if newest_checkpoint(folder) else []
+    write_json(folder / _ATTEMPTS, [*earlier, {"marian": marian, "devices": devices, "gpus": gpus}])
+
+
+def _differences(old: Settings, new: Settings) -> list[str]:
+    return sorted(name for name in old | new if old.get(name) != new.get(name))
+
+
+def _shorter_trainings(checkpoints: Path, settings: Settings) -> Iterator[tuple[int, Path]]:
+    """Each training that these settings would have gone through, with its last update."""
+    wanted = limits(settings)
+    for path in checkpoints.glob(f"[!.]*/{SETTINGS}"):
+        old, saved = read_json(path), newest_checkpoint(path.parent)
+        if saved and set(_differences(old, settings)) <= set(ENDING):
+            reached = limits(old)
+            reached["u"] = min(reached["u"], int(saved.name) + 1)
+            if all(reached[unit] <= limit for unit, limit in wanted.items()):
+                yield int(saved.name), path.parent
+
+
+def _inherit(folder: Path, donor: Path, settings: Settings) -> None:
+    with atomic_folder(folder) as scratch:
+        shutil.copytree(donor / BEST, scratch / BEST, copy_function=link_or_copy, ignore=HIDDEN)
+        if saved := newest_checkpoint(donor):
+            shutil.copytree(saved, scratch / SAVED / saved.name, copy_function=link_or_copy)
+        if (donor / TRAIN_LOG).exists():
+            shutil.copyfile(donor / TRAIN_LOG, scratch / TRAIN_LOG)
+        if donor.name == folder.name:
+            (scratch / FINISHED).touch()
+        write_json(scratch / _ATTEMPTS, attempts(donor))
+        write_json(scratch / SETTINGS, settings)
+
+
+def _set_aside_if_starved(folder: Path, least_pairs: int, label: str) -> None:
+    """Format 1 marked a training as finished though a full disk had kept its data from it."""
+    is_unchecked = (folder / FINISHED).exists() and not (folder / _ATTEMPTS).exists()
+    if is_unchecked and logs.short_epoch(logs.read_log(folder / TRAIN_LOG), least_pairs):
+        aside = folder.rename(folder.with_name(f"{folder.name}-undertrained"))
+        (aside / SETTINGS).rename(aside / f"undertrained-{SETTINGS}")
+        logger.warning(
+            "%s: its earlier training did not see all of its data, so it is trained again. That "
+            "model is kept in %s.",
+            *(label, aside),
+        )
+
+
+def folder_for(
+    checkpoints: Path, settings: Settings, namesakes: list[Path], least_pairs: int, label: str
+) -> Path:
+    """Make these settings' folder the current one, with whatever earlier trainings can give it.
+
+    `namesakes` are other systems' checkpoints, which may hold the very same training.
+    """
+    folder, earlier = checkpoints / json_digest(settings)[:12], current_folder(checkpoints)
+    if earlier and earlier != folder:
+        logger.warning(
+            "%s: changed since the last training: %s. Its model and checkpoints are kept in %s.",
+            *(label, ", ".join(_differences(read_json(earlier / SETTINGS), settings)), earlier),
+        )
+    _set_aside_if_starved(folder, least_pairs, label)
+    if not folder.exists():
+        twins = [f for other in namesakes if ((f := other / folder.name) / FINISHED).exists()]
+        shorter = sorted(_shorter_trainings(checkpoints, settings), reverse=True)
+        donors = [*twins, *(path for _, path in shorter if not is_running(path))]
+        if donor := next((path for path in donors if (path / BEST).exists()), None):
+            logger.info("%s: carrying on the training in %s", label, donor)
+            _inherit(folder, donor, settings)
+    write_json(folder / SETTINGS, settings)
+    write_text(checkpoints / _CURRENT, folder.name)
+    return folder

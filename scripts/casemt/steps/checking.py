@@ -1,0 +1,68 @@
+"""Trying Marian's options on a toy corpus and the real device, so that mistakes show early."""
+
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import Any
+
+from casemt.casing.pieces import Factors, Shape
+from casemt.errors import CasemtError, Interrupted
+from casemt.machine.devices import claim_gpus
+from casemt.marian.decoding import Decoder
+from casemt.marian.options import SMALLEST_RUN, check_device
+from casemt.marian.process import Machine, Options
+from casemt.marian.training import Training
+from casemt.methods.method import SIDES
+from casemt.methods.registry import Spec, look_up
+from casemt.subwords.segmenter import SPECIALS
+from casemt.text.files import write_json
+from casemt.text.lines import write_lines
+
+_WORDS = list("abcdefghijklmnop")
+
+
+def _toy_training(spec: Spec, options: Options, machine: Machine, folder: Path) -> Training:
+    """One update and a validation."""
+    corpus, vocabularies = [], []
+    for side, handling in zip(SIDES, (spec.source, spec.target), strict=True):
+        words = _WORDS[:2]
+        if handling.has_factors:
+            words = [Factors("en").write(word, Shape.LOWER) for word in words]
+        vocabularies.append(folder / ("vocab.fsv" if handling.has_factors else "vocab.txt"))
+        write_lines(vocabularies[-1], handling.vocabulary(SPECIALS, _WORDS))
+        corpus.append(folder / side)
+        write_lines(corpus[-1], [" ".join(words)] * 64)
+    return Training(folder, corpus, corpus, vocabularies, {**options, "after": "1u"}, machine)
+
+
+@contextmanager
+def _trial(what: str, machine: Machine, out: Path) -> Iterator[Path]:
+    machine.program("train")  # a missing Marian is not the options' fault
+    claim_gpus(machine.gpus)
+    out.parent.mkdir(parents=True, exist_ok=True)
+    with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as folder:
+        try:
+            yield Path(folder)
+        except Interrupted:
+            raise
+        except CasemtError as error:
+            cause = str(error).partition("\nIts whole log")[0]
+            raise CasemtError(f"A trial of {what} failed. {cause}") from None
+    write_json(out, {"passed": True})
+
+
+def training(
+    method: str, options: dict[str, Any], marian_bin: str | None, gpus: int, out: Path
+) -> None:
+    spec, machine = look_up(method), Machine(marian_bin, 1, gpus)
+    check_device(method, options, spec.needs_gpu, machine)
+    with _trial(f"the recipe for {method}", machine, out) as folder:
+        _toy_training(spec, options, machine, folder).run("check")
+
+
+def decoder(options: dict[str, Any], marian_bin: str | None, gpus: int, out: Path) -> None:
+    machine = Machine(marian_bin, 1, min(gpus, 1))
+    with _trial("the decoder's options", machine, out) as folder:
+        toy = _toy_training(look_up("raw"), SMALLEST_RUN, machine, folder)
+        list(Decoder(toy.run("check"), toy.vocabularies, options, machine).stream(_WORDS[:1]))

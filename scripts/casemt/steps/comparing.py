@@ -1,0 +1,91 @@
+"""The result tables that set systems side by side: paired tests, and sentences."""
+
+import heapq
+from collections import defaultdict
+from collections.abc import Iterator
+from itertools import permutations
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from casemt.experiment.layout import Layout, set_folder, slug
+from casemt.experiment.plan import Evaluation
+from casemt.experiment.sets import Set
+from casemt.metrics.case_accuracy import miscased_words
+from casemt.metrics.quality import BOOTSTRAPPED, Score
+from casemt.metrics.significance import compare, interval
+from casemt.text.files import read_json
+from casemt.text.tsv import write_tsv
+
+Row = dict[str, Any]
+
+_KEYS = ("direction", "testset", "variant")
+_SENTENCES_PER_VARIANT = 50
+
+
+def _significance(layout: Layout, variant: str, group: list[Evaluation]) -> Iterator[Row]:
+    """Test every system against every other, so that the baseline is a matter of display alone."""
+    for metric in BOOTSTRAPPED:
+        systems = defaultdict(list)
+        for each in group:
+            value = read_json(layout.quality(*each.place))["values"][variant][metric]
+            with np.load(layout.bootstrap(*each.place)) as resampled:
+                score = Score(value, "", resampled[f"{slug(variant)} {metric}"])
+            systems[each.run.system].append(score)
+        intervals = {system: round(interval(seeds), 6) for system, seeds in systems.items()}
+        for system, other in [*zip(systems, systems, strict=True), *permutations(systems, 2)]:
+            result = compare(systems[system], systems[other])
+            yield {
+                "metric": metric,
+                "system": system,
+                "interval": intervals[system],
+                "against": other,
+                "difference": round(result.difference, 6),
+                "p_value": round(result.p_value, 6),
+                "significant": int(result.is_significant),
+            }
+
+
+def _sentences(layout: Layout, variant: str, group: list[Evaluation]) -> Iterator[Row]:
+    """The lines with the most case errors, as the first seed of each system translated them."""
+    test = Set(layout.set(group[0].run.direction, set_folder(group[0].testset)))
+    files = {
+        each.run.system: layout.translation(*each.place, slug(variant)) for each in group[::-1]
+    }
+    outputs = {system: test.read(file) for system, file in files.items()}
+    source, reference, lang = test.source(variant), test.references(variant)[0], test.langs[1]
+    wrong = [
+        {s: miscased_words(output[line], reference[line], lang) for s, output in outputs.items()}
+        for line in range(test.lines)
+    ]
+    errors = [sum(map(len, words.values())) for words in wrong]
+    for line in heapq.nlargest(_SENTENCES_PER_VARIANT, range(test.lines), errors.__getitem__):
+        for system, output in outputs.items():
+            yield {
+                "line": line + 1,
+                "system": system,
+                "source": source[line],
+                "reference": reference[line],
+                "translation": output[line],
+                "miscased": " ".join(wrong[line][system]),
+            }
+
+
+def write_comparisons(layout: Layout, evaluations: list[Evaluation], out: Path) -> None:
+    groups = defaultdict(list)
+    for each in evaluations:
+        for variant in each.variants:
+            groups[each.run.direction, each.testset, variant].append(each)
+    tests = ("metric", "system", "interval", "against", "difference", "p_value", "significant")
+    texts = ("line", "system", "source", "reference", "translation", "miscased")
+    for name, make, columns in (
+        ("significance", _significance, tests),
+        ("sentences", _sentences, texts),
+    ):
+        rows = (
+            dict(zip(_KEYS, key, strict=True)) | row
+            for key, group in groups.items()
+            for row in make(layout, key[2], group)
+        )
+        write_tsv(out / f"{name}.tsv", (*_KEYS, *columns), rows)
