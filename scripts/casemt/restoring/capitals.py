@@ -18,6 +18,9 @@ _QUIET = (LOWER, TITLE, MIXED)
 def recapitalized(
     typed: str, verdict: Verdict, translation: str, alignment: Alignment, case: Case
 ) -> str:
+    is_all_capitals = verdict.in_capitals == [range(len(verdict.spellings))] and typed.isupper()
+    if is_all_capitals and not (spans(typed) or spans(translation)):
+        return case.upper(translation)
     source, target = Split(typed), Split(translation)
     loud: set[int] = set()
     shouted = set(verdict.shouted)

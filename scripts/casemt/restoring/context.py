@@ -1,4 +1,4 @@
-"""The chance of each class of spelling for a word, from its letters and its neighbours."""
+"""The odds of each class of spelling for a word, from its letters and its neighbours."""
 
 import random
 from collections.abc import Iterator, Sequence
@@ -8,13 +8,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from casemt.restoring import features
-from casemt.restoring.features import Describer, Description
+from casemt.restoring.features import NO_WORD, Describer
 from casemt.restoring.lexicon import CAPITALISED, CLASS_OF, SMALL, Lexicon, count_forms
 from casemt.restoring.line import Line
 from casemt.restoring.words import CASELESS, Split
 from casemt.text.lines import batched
 
-_FILE = "context.npy"
+_WEIGHTS, _TRAITS = "weights.npy", "traits.npy"
 _PARTS = 8
 _BATCH = 512
 _RATE = 0.08
@@ -23,45 +23,45 @@ _BITS = range(12, 22)  # of a feature's hash, by the size of the text
 Floats = NDArray[np.float32]
 
 
-def _doubtful(line: Line, described: list[Description]) -> list[int]:
-    """The words that need the model: any word may be capitalised after a colon or quote."""
-    found = [number for number, word in enumerate(described) if not word.sure]
-    return found + [n for n in line.stops if described[n].sure and n not in line.starts]
-
-
 def _predict(weights: Floats, windows: list[bytes]) -> tuple[Floats, NDArray[np.integer]]:
-    """The chances for the middle word of each window, and the rows of weights that gave them."""
-    table = features.stacked(windows)
-    used = features.hashed(table) >> (33 - len(weights).bit_length())
-    odds = np.exp(np.add.reduce(weights.take(used, axis=0)) + features.log_odds(table))
-    return odds / np.add.reduce(odds, axis=1, keepdims=True), used
+    """The odds for the middle word of each window, and the rows of weights that gave them."""
+    hashes, log_odds = features.hashed(windows)
+    used = hashes >> (33 - len(weights).bit_length())
+    odds = np.exp(np.add.reduce(weights.take(used, axis=0)) + log_odds)
+    return odds, used
 
 
 class ContextModel:
     """A logistic regression that corrects the odds that a word's own counts give."""
 
-    def __init__(self, lexicon: Lexicon, weights: Floats) -> None:
-        self._describe, self._weights = Describer(lexicon).describe, weights
+    def __init__(self, lexicon: Lexicon, weights: Floats, traits: NDArray[np.void]) -> None:
+        self._weights, self._traits = weights, traits
+        # Describing each word at first sight would take a fifth of the time for a short text.
+        self._describer = Describer(
+            lexicon, dict(zip(lexicon.entries, traits.tolist(), strict=True))
+        )
 
-    def chances(self, line: Line) -> list[Sequence[float]]:
+    def odds(self, line: Line) -> list[Sequence[float]]:
         """For each word, by class."""
-        described = list(map(self._describe, line.typed))
-        found: list[Sequence[float]] = [word.sure or () for word in described]
-        doubtful, rows = _doubtful(line, described), features.rows(line, described)
+        described = self._describer.describe_all(line.words)
+        found: list[Sequence[float]] = [word.odds for word in line.words]
+        doubtful = features.doubtful(line, described)
+        rows = features.rows(line, described) if doubtful else b""
         for start in range(0, len(doubtful), _BATCH):
             batch = doubtful[start : start + _BATCH]
             predicted, _ = _predict(self._weights, features.windows(rows, batch))
-            for number, chances in zip(batch, predicted.tolist(), strict=True):
-                found[number] = chances
+            for number, odds in zip(batch, predicted.tolist(), strict=True):
+                found[number] = odds
         return found
 
     @classmethod
     def fit(cls, lexicon: Lexicon, lines: Sequence[str]) -> "ContextModel":
         """One pass of AdaGrad over the natural lines that the lexicon was counted on."""
-        shape = 1 << min(max(lexicon.size.bit_length() - 1, _BITS[0]), _BITS[-1]), 3
+        shape = 1 << min(max(lexicon.size.bit_length() - 2, _BITS[0]), _BITS[-1]), 3
         weights, squares = np.zeros(shape, np.float32), np.full(shape, 0.1, np.float32)
         for batch in batched(_examples(lexicon, lines), _BATCH):
-            chances, used = _predict(weights, [window for window, _ in batch])
+            odds, used = _predict(weights, [window for window, _ in batch])
+            chances = odds / odds.sum(axis=1, keepdims=True)
             labels = np.array([label for _, label in batch])
             right = chances * (labels[:, None] >> np.arange(3) & 1) + 1e-30
             errors = np.tile((chances - right / right.sum(axis=1, keepdims=True)).T, len(used))
@@ -69,14 +69,19 @@ class ContextModel:
             slope = np.stack([np.bincount(which, by_class) for by_class in errors], axis=1)
             squares[touched] = summed = squares[touched] + slope**2
             weights[touched] -= _RATE * slope / np.sqrt(summed)
-        return cls(lexicon, weights.astype(np.float16).astype(np.float32))  # as it is stored
+        described = map(Describer(lexicon, {}).describe, map(lexicon.word, lexicon.entries))
+        traits = np.array(list(described), f"V{len(NO_WORD)}")
+        return cls(lexicon, weights.astype(np.float16).astype(np.float32), traits)  # as stored
 
     def save(self, folder: Path) -> None:
-        np.save(folder / _FILE, self._weights.astype(np.float16))
+        np.save(folder / _WEIGHTS, self._weights.astype(np.float16))
+        np.save(folder / _TRAITS, self._traits)
 
     @classmethod
     def load(cls, lexicon: Lexicon, folder: Path) -> "ContextModel":
-        return cls(lexicon, np.load(folder / _FILE).astype(np.float32))
+        return cls(
+            lexicon, np.load(folder / _WEIGHTS).astype(np.float32), np.load(folder / _TRAITS)
+        )
 
 
 def _examples(lexicon: Lexicon, lines: Sequence[str]) -> Iterator[tuple[bytes, int]]:
@@ -89,12 +94,12 @@ def _examples(lexicon: Lexicon, lines: Sequence[str]) -> Iterator[tuple[bytes, i
     for first in range(0, len(lines), size):
         part = list(lines[first : first + size])
         rest = lexicon.without(count_forms(part))
-        describe = Describer(rest).describe
+        describer = Describer(rest, {})
         random.Random(0).shuffle(part)
         for text in part:
             line = Line(Split(text), rest)
-            described = list(map(describe, line.typed))
-            numbers = [n for n in _doubtful(line, described) if line.shapes[n] != CASELESS]
+            described = describer.describe_all(line.words)
+            numbers = [n for n in features.doubtful(line, described) if line.shapes[n] != CASELESS]
             windows = features.windows(features.rows(line, described), numbers)
             for number, window in zip(numbers, windows, strict=True):
                 kind = CLASS_OF[line.shapes[number]]

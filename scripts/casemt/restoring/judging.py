@@ -17,14 +17,16 @@ _MISSING_CAPITAL = 0.04
 _MISSING_RARE_CAPITAL = 0.01
 _TITLE_CASE = 0.02
 _TITLE_CASE_UNFINISHED = 0.001  # with no full stop, the line may be a name
-_BENEFIT_OF_DOUBT = 10  # for the capitals of a word that may be an acronym
+_BENEFIT_OF_DOUBT = 15
 _LONGEST_ACRONYM = 8
 _LONGEST_UNIT = 3
+_ARTICLE = 1000  # a letter that is one word in so many is an article or the like
 _SCRAMBLED, _SLIP, _ODD_WORD = 5, 4, 3  # log odds of random case: enough, and what words add
 
 _NAME_LIKE = re.compile(r"(?!AAa{2,}$)(?:a{1,3}AA+|a?Aa?|(?:a*|A+a?)(?:Aaa+)+A*|AA+a|(?:Aa+)+A+)")
 _CAPITALS = UPPER + LETTER
 _RUN_OF_CAPITALS = re.compile(f"[{_CAPITALS}][{_CAPITALS}{CASELESS}]*")
+_LETTER_AFTER_NUMBER = re.compile(CASELESS + LETTER)
 _IS_ONLY_CAPITALS = re.compile(f"[{_CAPITALS}{CASELESS}]+").fullmatch
 _HAS_SMALL_WORD = re.compile(f"[{LOWER}{TITLE}]").search
 _MAY_BE_LOWER_CASE = re.compile(f"{LOWER}[{LOWER}{LETTER}{CASELESS}]*").fullmatch
@@ -32,7 +34,7 @@ _MAY_BE_LOWER_CASE = re.compile(f"{LOWER}[{LOWER}{LETTER}{CASELESS}]*").fullmatc
 
 class Verdict(NamedTuple):
     spellings: list[str]
-    shouted: list[int]
+    shouted: Sequence[int]
     """The numbers of the words that were put in capitals on purpose."""
     in_capitals: list[range]
     """The sentences and labels, or the whole line, that were."""
@@ -56,24 +58,28 @@ def _is_inverted(word: Word) -> bool:
 
 
 class Judge:
-    """Judges one line, given each word's chance of each class of spelling."""
+    """Judges one line, given the odds of each class of spelling for each word."""
 
-    def __init__(self, line: Line, chances: list[Sequence[float]], lexicon: Lexicon) -> None:
+    def __init__(self, line: Line, odds: list[Sequence[float]], lexicon: Lexicon) -> None:
         self._line, self._words, self._shapes = line, line.words, line.shapes
-        self._chances, self._lexicon = chances, lexicon
+        self._odds, self._lexicon = odds, lexicon
         self._everything = range(len(line.words))
         for number in line.starts:
-            small, capitalised, other = chances[number]
-            chances[number] = 0.0, small + capitalised, other
+            small, capitalised, other = odds[number]
+            odds[number] = 0.0, small + capitalised, other
         self._guesses = [
-            word.spellings[each.index(max(each))]
-            for word, each in zip(line.words, chances, strict=True)
+            word.spellings[OTHER if other > small and other > capitalised else capitalised > small]
+            for word, (small, capitalised, other) in zip(line.words, odds, strict=True)
         ]
+        for found in _LETTER_AFTER_NUMBER.finditer(line.shapes):
+            word = line.words[found.end() - 1]
+            if self._is_unit(found.end() - 1) and word.total * _ARTICLE < lexicon.size:
+                self._guesses[found.end() - 1] = word.typed  # 5 V
 
     def verdict(self) -> Verdict:
         guesses, words, everything = self._guesses, self._words, self._everything
         if _IS_ONLY_CAPITALS(self._shapes) and self._are_shouted(everything):
-            return Verdict(guesses, list(everything), [everything])
+            return Verdict(guesses, everything, [everything])
         if self._had_caps_lock_on():
             pairs = zip(words, guesses, strict=True)
             kept = [w.spellings[CAPITALISED] if _is_inverted(w) else guess for w, guess in pairs]
@@ -89,6 +95,10 @@ class Judge:
             guesses[n] if n in loud else self._untitled(n) if n in titled else self._mended(n)
             for n in everything
         ]
+        for number in range(len(words) - 1, 0, -1):
+            is_mended = words[number].shape == LOWER and spellings[number] != words[number].typed
+            if is_mended and words[number - 1].shape == LOWER and number not in self._line.starts:
+                spellings[number - 1] = guesses[number - 1]  # the rest of a name: new York
         return Verdict(spellings, [n for n in sorted(loud) if guesses[n] != words[n].typed], parts)
 
     def _natural(self, number: int) -> float:
@@ -96,7 +106,7 @@ class Judge:
         word = self._words[number]
         kind = CLASS_OF[word.shape]
         is_possible = word.typed == word.spellings[kind] or word.typed in word.others
-        return self._chances[number][kind] if is_possible else 0.0
+        return self._odds[number][kind] / sum(self._odds[number]) if is_possible else 0.0
 
     def _is_unit(self, number: int) -> bool:
         return len(self._words[number].typed) <= _LONGEST_UNIT and self._line.follows_number(number)
@@ -134,6 +144,7 @@ class Judge:
                 odds += 0 if _is_name_like(word) else _ODD_WORD
             elif word.shape in (LOWER, TITLE, UPPER):  # three of its 2^n spellings look regular
                 odds += min(0, log(3) - len(word.typed) * log(2))
+                odds += _ODD_WORD if word.shape == TITLE and self._natural(number) < _SHOUTED else 0
         return odds > _SCRAMBLED
 
     def _is_lower_case(self) -> bool:
@@ -148,15 +159,20 @@ class Judge:
         chance = 1.0
         for number in numbers:
             word = self._words[number]
-            if word.shape != UPPER or not (word.total or len(word.typed) > _LONGEST_ACRONYM):
-                continue
-            if self._lexicon.may_be_wrong(word.typed):
-                is_acronym_too = word.counts[OTHER] > 2 and len(word.typed) < 5
-                doubt = _BENEFIT_OF_DOUBT if is_acronym_too or not word.total else 1
-                chance *= min(self._natural(number) * doubt, 1)
+            is_evidence = word.shape == UPPER and (word.total or len(word.typed) > _LONGEST_ACRONYM)
+            if is_evidence and self._lexicon.may_be_wrong(word.typed):
+                chance *= min(self._natural(number) * self._benefit_of_doubt(word), 1)
             if chance < _SHOUTED:
                 return True
         return False
+
+    def _benefit_of_doubt(self, word: Word) -> float:
+        """Counts understate how often unknown and short words, such as RAM, are acronyms."""
+        length, is_common = len(word.typed), self._lexicon.is_common(word)
+        if not is_common and length <= (3 if word.counts[SMALL] else 5):
+            return _BENEFIT_OF_DOUBT**2
+        is_likely = length < 5 and (word.counts[OTHER] > 2 or not is_common)
+        return _BENEFIT_OF_DOUBT if is_likely or not word.total else 1
 
     def _parts_in_capitals(self) -> list[range]:
         line, shapes = self._line, self._shapes
@@ -194,8 +210,8 @@ class Judge:
         return titled if prod(map(self._natural, known)) < limit else set()
 
     def _untitled(self, number: int) -> str:
-        word, chances = self._words[number], self._chances[number]
-        return word.spellings[SMALL] if chances[SMALL] > chances[CAPITALISED] else word.typed
+        word, odds = self._words[number], self._odds[number]
+        return word.spellings[SMALL] if odds[SMALL] > odds[CAPITALISED] else word.typed
 
     def _mended(self, number: int) -> str:
         """A word of ordinary text, with a slip of the shift key put right."""

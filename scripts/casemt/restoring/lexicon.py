@@ -26,7 +26,7 @@ INITIAL, DOTTED = "^", "."
 CACHED_WORDS = 1 << 16
 _FILE = "spellings.txt"
 _PRIOR = (0.12, 0.07, 0.01)  # added to the counts of the classes
-_UNSEEN = "0 0 0 0 0"
+_UNSEEN = "0,0,0,0,0"
 _DIGIT = re.compile(r"\d")
 
 
@@ -46,6 +46,15 @@ def count_forms(lines: Iterable[str], limit: int = MAX_SPELLINGS) -> Counter[str
     return count_bounded(map(forms, map(Split, lines)), limit)
 
 
+@lru_cache(CACHED_WORDS)
+def _parsed(numbers: str) -> tuple[tuple[int, int, int], int, tuple[float, float, float], bool]:
+    """An entry's counts by class, total and odds, and whether a dot mostly follows the word."""
+    small, capitalised, other, initial, dotted = map(int, numbers.split(","))
+    total = small + capitalised + other + initial
+    odds = small + _PRIOR[SMALL], capitalised + _PRIOR[CAPITALISED], other + _PRIOR[OTHER]
+    return (small, capitalised, other), total, odds, dotted * 2 > total
+
+
 @dataclass(slots=True)
 class Word:
     typed: str
@@ -61,6 +70,8 @@ class Word:
     others: tuple[str, ...]
     """The seen spellings of the last class, commonest first."""
     is_abbreviation: bool
+    traits: bytes = b""
+    """The context model keeps its description of the word here."""
 
 
 class Lexicon:
@@ -88,17 +99,17 @@ class Lexicon:
             seen = by_frequency(spellings.pop(key, {}))
             small = next((lexicon._fold(word) for word in seen if not word.isupper()), "-")
             others = (word for word in seen if CLASS_OF[lexicon._shape_of(word)] == OTHER)
-            lexicon.entries[key] = " ".join([*map(str, numbers), small, *others])
+            lexicon.entries[key] = " ".join([",".join(map(str, numbers)), small, *others])
         return lexicon
 
     def without(self, forms: Mapping[str, int]) -> "Lexicon":
         """The counts as they would be had some of the text not been seen."""
         entries = self.entries.copy()
         for key, entry in Lexicon.of(self.lang, forms).entries.items():
-            pairs = zip(entries.pop(key, _UNSEEN).split(), entry.split()[:5], strict=False)
-            rest = [max(int(whole) - int(part), 0) for whole, part in pairs]
+            both = (e.split()[0].split(",") for e in (entries.pop(key, _UNSEEN), entry))
+            rest = [max(int(whole) - int(part), 0) for whole, part in zip(*both, strict=True)]
             if any(rest):
-                entries[key] = " ".join(map(str, rest))
+                entries[key] = ",".join(map(str, rest))
         return Lexicon(self.lang, entries, self.size)
 
     def save(self, folder: Path) -> None:
@@ -115,9 +126,9 @@ class Lexicon:
             word = unicodedata.normalize("NFC", word).replace("ẞ", "ß")
         return self._case.upper(word if word.isalpha() else _DIGIT.sub("0", word))
 
-    def counts(self, key: str) -> list[int]:
-        """By class, then with an initial capital."""
-        return list(map(int, self.entries.get(key, _UNSEEN).split()[:4]))
+    def counts(self, key: str) -> tuple[tuple[int, int, int], int]:
+        """By class, and in all."""
+        return _parsed(self.entries.get(key, _UNSEEN).partition(" ")[0])[:2]
 
     def is_common(self, word: Word) -> bool:
         return word.total * 50_000 > self.size
@@ -126,10 +137,7 @@ class Lexicon:
         """Whether a word could be respelled in the middle of an otherwise ordinary sentence."""
         shape = shape_of(typed)
         if shape == LOWER:
-            fields = self.entries.get(self.key(typed), _UNSEEN).split()
-            if fields[CAPITALISED] == fields[OTHER] == "0":
-                return False
-            small, capitalised, other = map(int, fields[:3])
+            (small, capitalised, other), _ = self.counts(self.key(typed))
             return capitalised + other > max(9 * small, 2)
         if shape not in (UPPER, MIXED):
             return False
@@ -143,20 +151,13 @@ class Lexicon:
 
     def _word(self, typed: str) -> Word:
         key, shape = self.key(typed), self._shape_of(typed)
-        fields = self.entries.get(key, _UNSEEN).split()
-        small, capitalised, other, initial, dotted = map(int, fields[:5])
-        total = small + capitalised + other + initial
+        numbers, *seen = self.entries.get(key, _UNSEEN).split()
+        counts, total, odds, is_dotted = _parsed(numbers)
         is_short = len(typed) <= (2 if typed.isdigit() else 1 if total else 3)  # 3. Mai, J. Smith
+        spellings = (typed,) * 3 if shape == CASELESS else self._spellings(typed, shape, seen)
+        others = tuple(seen[1:])
         return Word(
-            typed,
-            key,
-            shape,
-            (small, capitalised, other),
-            total,
-            (small + _PRIOR[SMALL], capitalised + _PRIOR[CAPITALISED], other + _PRIOR[OTHER]),
-            (typed,) * 3 if shape == CASELESS else self._spellings(typed, shape, fields[5:]),
-            tuple(fields[6:]),
-            is_short or dotted * 2 > total,
+            typed, key, shape, counts, total, odds, spellings, others, is_short or is_dotted
         )
 
     def _spellings(self, typed: str, shape: str, seen: list[str]) -> tuple[str, str, str]:

@@ -6,8 +6,8 @@ from casemt.restoring.words import DOT, END, Split
 
 class Line:
     def __init__(self, split: Split, lexicon: Lexicon) -> None:
-        self.typed, self.gaps = split.words, split.gaps
-        self.words = list(map(lexicon.word, self.typed))
+        self.gaps = split.gaps
+        self.words = list(map(lexicon.word, split.words))
         self.shapes = "".join([word.shape for word in self.words])
         self.stops = [n for n, gap in enumerate(self.gaps[1:-1], 1) if gap.stop]
         self.starts = set(filter(self._starts_sentence, self.stops))
@@ -25,5 +25,5 @@ class Line:
         return (
             number > 0
             and self.gaps[number].text in (" ", " °", "°")
-            and not self.typed[number - 1][-1].isalpha()
+            and not self.words[number - 1].typed[-1].isalpha()
         )

@@ -16,7 +16,7 @@ _TRUST = 0.55  # just enough for the recaser's choice to win
 
 
 class RecasingModel:
-    """Gives the same kind of chances as `ContextModel`, from the recaser's best guess."""
+    """Gives the same kind of odds as `ContextModel`, from the recaser's best guess."""
 
     def __init__(self, lang: str, folder: Path) -> None:
         self._recaser, self._upper = Recaser.load(lang, folder), case_of(lang).upper
@@ -29,7 +29,7 @@ class RecasingModel:
     def save(self, folder: Path) -> None:
         self._recaser.save(folder)
 
-    def chances(self, line: Line) -> list[Sequence[float]]:
+    def odds(self, line: Line) -> list[Sequence[float]]:
         keys = (word.key if WORDS.fullmatch(word.key) else "0" for word in line.words)
         text = "".join(f"{gap.text} {key}" for gap, key in zip(line.gaps, keys, strict=False))
         guesses = WORDS.findall(self._recaser.recase(text + line.gaps[-1].text, self._upper))

@@ -103,7 +103,7 @@ class Restorer:
         if not split.words:
             return Restored(line, line)
         words = Line(split, self._lexicon)
-        verdict = Judge(words, self._model.chances(words), self._lexicon).verdict()
+        verdict = Judge(words, self._model.odds(words), self._lexicon).verdict()
         return Restored(line, split.rewritten(verdict.spellings), verdict)
 
     def _is_plainly_natural(self, line: str) -> bool:

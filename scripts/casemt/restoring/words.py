@@ -2,8 +2,8 @@
 
 import re
 import zlib
+from dataclasses import dataclass
 from itertools import accumulate, pairwise
-from typing import NamedTuple
 
 from casemt.restoring.protected import INVISIBLE, OPAQUE, masked
 from casemt.text.memo import Memo
@@ -27,7 +27,8 @@ _STOPS = {
 }
 
 
-class Gap(NamedTuple):
+@dataclass(frozen=True, slots=True)
+class Gap:
     stop: str
     has_space: bool
     text: str
