@@ -69,6 +69,19 @@ def test_skipped_units_are_counted_across_blocks(caplog):
     assert "skipped 1,500 unit(s) without both en and sr-Latn" in caplog.text
 
 
+def test_a_tmx_that_is_cut_anywhere_is_an_error_even_after_forgiven_faults():
+    whole = tmx(*[{"en": "a<mq:x/>", "de": "b"}] * 120)
+    assert read(whole) == [("a", "b")] * 120
+    for lost in range(1, 120):
+        with pytest.raises(CasemtError, match="not well-formed"):
+            read(whole[:-lost])
+
+
+def test_bytes_of_another_encoding_point_to_the_option():
+    with pytest.raises(CasemtError, match="line 1. Name its 'encoding'"):
+        read(tmx({"en": "oil", "de": "Öl"}), encoding="cp1252")
+
+
 XLIFF_1 = """<xliff version="1.2" xmlns="urn:oasis:names:tc:xliff:document:1.2">
 <file source-language="de-DE" target-language="en-US"><body><group>
 <trans-unit id="1"><source>Eins. Zwei.</source>
@@ -154,6 +167,10 @@ def test_text_may_begin_with_a_tag():
         ([sgml(ONE), sgml(ONE, ("a", "other", ONE[2]))], "several translations"),
         ([sgml(ONE), sgml(ONE)[:-10]], "file1 is truncated"),
         ([sgml(ONE), sgml(("a", "ref", "One"))], "line 3: text outside"),
+        ([sgml(ONE), sgml(("a", "ref", "<seg>a\n<seg>b</seg>"))], "line 4: the <seg> before"),
+        ([tmx({"en": "R&D &nbsp;", "de": "b"})], "not well-formed"),
+        ([tmx({"en": "&nbsp;", "de": "b"})], "'nbsp' not defined"),
+        ([tmx({"en": "a", "de": "b"}) * 2], "not well-formed"),
         ([sgml(ONE)], "a file for each language"),
         (['<?xml version="1.0"?>\n<martif/>'], "markup that begins with <martif>"),
         (["a\n", XLIFF_1], "file1 is XLIFF, not one language's text"),

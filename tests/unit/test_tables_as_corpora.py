@@ -116,6 +116,12 @@ def test_quotes_that_may_be_text_are_kept_with_a_warning(caplog):
     assert "quoted: true" in caplog.text
 
 
+@pytest.mark.parametrize("inside", ["\r", "\n", "\t"])
+def test_a_break_inside_a_quoted_cell_is_a_space(inside):
+    content = f'en\tde\tscore\n"Say ""no"""\t"Sag{inside}nein"\t1\nYes\tJa\t1\n'
+    assert table("tsv", content) == [('Say "no"', "Sag nein"), ("Yes", "Ja")]
+
+
 def test_quoting_that_begins_too_late_to_be_seen_is_reported(caplog, monkeypatch):
     monkeypatch.setattr(Text.blocks, "__defaults__", (50,))
     assert table("tsv", "en\tde\n" + TSV * 3 + '"Say ""no"""\tNein\n') == PAIRS * 3

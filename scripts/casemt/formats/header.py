@@ -10,6 +10,7 @@ from casemt.text.languages import code_of
 Cells = Sequence[str]
 
 _ROWS_UP_TO_A_HEADER = 15
+_MAX_COLUMNS = 1000
 _LONGEST_NAME = 50
 _ROLES = (
     "source|src|original|ausgangstext|quelltext|quelle",
@@ -47,13 +48,13 @@ def tag_named(cell: str) -> str:
 
 def language_columns(cells: Cells, langs: Sequence[str]) -> list[list[int]]:
     """For each language, the columns named after it. `de` goes before `de_comment`."""
-    found = [best_fits(list(map(tag_named, cells)), lang) for lang in langs]
+    found = [best_fits([tag_named(cell) for cell in cells[:_MAX_COLUMNS]], lang) for lang in langs]
     return [[at for at in some if "_" not in cells[at]] or some for some in found]
 
 
 def role_columns(cells: Cells) -> list[list[int]]:
     """The columns named as the source, and those named as the target."""
-    names = list(map(_name, cells))
+    names = list(map(_name, cells[:_MAX_COLUMNS]))
     return [[at for at, name in enumerate(names) if role.fullmatch(name)] for role in _ROLE_NAMES]
 
 

@@ -34,7 +34,7 @@ def kind_of(text: Text) -> Kind:
     if start.startswith(b"PK\x03\x04"):
         return "xlsx"
     if not (root := _ROOT.match(text.start)):
-        return "text"
+        return "tmx" if text.start.startswith("<?xml") else "text"  # after a very long comment
     prolog, tag = root[1], root[2].rpartition(":")[2]
     if tag.lower() in ("doc", "seg") and re.search(r"(?i)<seg\b", text.start):
         return "sgml"

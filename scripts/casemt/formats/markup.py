@@ -4,6 +4,8 @@ import logging
 import re
 from collections import Counter
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import chain
 from typing import Any, TypeAlias
 
 from casemt.errors import CasemtError
@@ -37,35 +39,50 @@ def _blocks(text: Text) -> Iterator[bytes]:
         yield _FORBIDDEN_REFERENCE.sub(b" ", data.translate(_FORBIDDEN_BYTES))
 
 
+def _feed(name: str, parser: Any, block: bytes) -> None:
+    """Parse a block, or with an empty one end the document. Only faults of namespaces are forgiven."""
+    with suppress(SyntaxError):  # the log has it too
+        if block:
+            parser.feed(block)
+        else:
+            parser.close()
+    for error in parser.feed_error_log.filter_from_fatals():
+        hint = " Name its 'encoding'." if "encoding" in error.message.lower() else ""
+        cause = f"{error.message.strip()}, line {error.line}"
+        raise CasemtError(f"{name} is not well-formed XML: {cause}.{hint}")
+
+
 def elements(text: Text, *names: str) -> Iterator[Element]:
     """Each element with one of the names, as soon as it is complete. It is then let go."""
     from lxml import etree
 
-    options = {"remove_comments": True, "remove_pis": True, "resolve_entities": False}
-    tags = [f"{{*}}{name}" for name in names]
-    parser: Any = etree.XMLPullParser(tag=tags, encoding="utf-8", huge_tree=True, **options)  # type: ignore[arg-type]
+    parser: Any = etree.XMLPullParser(
+        tag=[f"{{*}}{name}" for name in names],
+        encoding="utf-8",
+        recover=True,
+        huge_tree=True,
+        collect_ids=False,
+        remove_comments=True,
+        remove_pis=True,
+        resolve_entities=False,
+    )
     size = tag_count = 0
-    try:
-        for number, block in enumerate(_blocks(text)):
-            if number == 0 and b"<!ENTITY" in block.partition(b"<![CDATA[")[0]:
-                raise CasemtError(f"{text.name} declares entities of its own, which are not read.")
-            size, tag_count = size + len(block), tag_count + block.count(b"<")
-            if size > _MAX_UNIT_BYTES or tag_count > _MAX_UNIT_TAGS:
-                limits = f"{_MAX_UNIT_BYTES:,} bytes or {_MAX_UNIT_TAGS:,} tags"
-                raise CasemtError(f"{text.name}: no <{names[0]}> ends within {limits}.")
-            parser.feed(block if number else block.lstrip())
-            element = None
-            for _, element in parser.read_events():
-                yield element
-            if element is not None:
-                size = tag_count = 0
-                for finished in (element, *element.iterancestors()):
-                    while finished.getprevious() is not None and finished.getparent() is not None:
-                        del finished.getparent()[0]
-        parser.close()
-    except etree.XMLSyntaxError as error:
-        hint = " Name its 'encoding'." if "encoding" in error.msg.lower() else ""
-        raise CasemtError(f"{text.name} is not well-formed XML: {error.msg}.{hint}") from error
+    for number, block in enumerate(chain(_blocks(text), [b""])):
+        if number == 0 and b"<!ENTITY" in block.partition(b"<![CDATA[")[0]:
+            raise CasemtError(f"{text.name} declares entities of its own, which are not read.")
+        size, tag_count = size + len(block), tag_count + block.count(b"<")
+        if size > _MAX_UNIT_BYTES or tag_count > _MAX_UNIT_TAGS:
+            limits = f"{_MAX_UNIT_BYTES:,} bytes or {_MAX_UNIT_TAGS:,} tags"
+            raise CasemtError(f"{text.name}: no <{names[0]}> ends within {limits}.")
+        _feed(text.name, parser, block if number else block.lstrip() or block)
+        element = None
+        for _, element in parser.read_events():
+            yield element
+        if element is not None:
+            size = tag_count = 0
+            for finished in (element, *element.iterancestors()):
+                while finished.getprevious() is not None and finished.getparent() is not None:
+                    del finished.getparent()[0]
 
 
 def refusal(name: str, element: Element, cause: str) -> CasemtError:

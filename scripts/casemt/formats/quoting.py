@@ -46,28 +46,36 @@ def records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
         taken.clear()
 
 
-def in_quotes(cell: str) -> str:
+def _in_quotes(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
 
 
-class Quotes:
-    """What the quotation marks in some rows of a tab-separated file suggest."""
+def _is_rows_run_together(record: Record, least: int, widths: set[int]) -> bool:
+    """Whether a quotation mark in one row merely happens to be closed by one in a later row."""
+    lines = record.text.split("\n")
+    is_odd = len(lines) > 1 and len(record.cells or ()) not in widths
+    return is_odd and all(line.count("\t") + 1 >= least for line in lines)
 
-    def __init__(self, rows: Iterable[Record], columns: Sequence[int]) -> None:
+
+class Quotes:
+    """What the quotation marks in some lines of a tab-separated file suggest."""
+
+    def __init__(self, lines: Sequence[str], columns: Sequence[int]) -> None:
         self.quoted: list[str] = []
         self.plain: list[str] = []
         self.has_stray_marks = False
-        for text, cells in rows:
-            lines = text.split("\n")
-            is_rows_run_together = len(lines) > 1 and all(
-                line.count("\t") >= max(columns) for line in lines
-            )
-            if cells is None or is_rows_run_together:
+        rows, least = (
+            list(records((line.replace("\r", " ") for line in lines), "\t")),
+            max(columns) + 1,
+        )
+        widths = {len(cells) for text, cells in rows if cells and "\n" not in text}
+        for row in rows:
+            if row.cells is None or _is_rows_run_together(row, least, widths):
                 self.has_stray_marks = True
-            elif len(cells) > max(columns):
-                for cell in filter(None, (cells[at] for at in columns)):
-                    (self.quoted if in_quotes(cell) in text else self.plain).append(cell)
-            elif '"' in text and text.count("\t") >= max(columns):
+            elif len(row.cells) >= least:
+                for cell in filter(None, (row.cells[at] for at in columns)):
+                    (self.quoted if _in_quotes(cell) in row.text else self.plain).append(cell)
+            elif row.text.count("\t") + 1 >= least:  # a quote has swallowed a tab between cells
                 self.has_stray_marks = True
         self.has_stray_marks |= any('"' in cell for cell in self.plain)
 

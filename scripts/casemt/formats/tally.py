@@ -32,7 +32,9 @@ class Tally:
         """The rows that have any text, each cell converted."""
         for row in rows:
             if isinstance(row, Fault):
-                self.add(Tally(0, 1, [row]))
+                self.dropped += 1
+                if self.dropped <= _FAULTS_SHOWN:
+                    self.first_faults.append(row)
             elif any(row := tuple(map(convert, row))):
                 self.kept += 1
                 yield row

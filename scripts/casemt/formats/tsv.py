@@ -13,7 +13,7 @@ from casemt.formats.columns import FIRST_TWO, TableOptions, lay_out
 from casemt.formats.header import Cells, find_header
 from casemt.formats.quoting import Quotes, guess_quoting, records
 from casemt.formats.reading import Part, Row, parts_of
-from casemt.text.decoding import Block, Fault, Text, cause_of_fault
+from casemt.text.decoding import MAX_LINE_CHARACTERS, Block, Fault, Text, cause_of_fault
 
 logger = logging.getLogger(__name__)
 
@@ -114,7 +114,8 @@ def table_parts(
     blocks = text.blocks()
     if not (first := next(blocks, None)):
         return
-    lines, quoted = first.lines(), options.quoted
+    lines = [line if len(line) <= MAX_LINE_CHARACTERS else "" for line in first.lines()]
+    quoted = options.quoted
     delimiter = _delimiter(lines[:_FIRST_ROWS], langs, is_csv)
     if quoted is None and delimiter != "\t":
         quoted = True
@@ -123,7 +124,7 @@ def table_parts(
     )
     if quoted is None:
         data = lines[skipped:]
-        samples = (Quotes(records(some, "\t"), columns) for some in (data[:_FIRST_ROWS], data))
+        samples = (Quotes(some, columns) for some in (data[:_FIRST_ROWS], data))
         quoted = guess_quoting(text.name, samples)
     rows = _cells(lines, delimiter, quoted)
     width = _width(text.name, rows[skipped:], max(columns) + 1, has_comments=delimiter == "\t")

@@ -16,6 +16,7 @@ _ITEM = re.compile(
 _ATTRIBUTE = re.compile(r"""\b(\w+)\s*=\s*(?:"([^"]*)"|'([^']*)'|([^\s>]+))""")
 _ENTITIES = {"amp": "&", "lt": "<", "gt": ">", "quot": '"', "apos": "'"}
 _ENTITY = re.compile(f"&({'|'.join(_ENTITIES)});")
+_MAX_BREAKS = 100  # within a segment
 _CONTAINERS = ("srcset", "refset", "tstset", "mteval", "doc")
 
 
@@ -38,12 +39,16 @@ def _attributes(text: str) -> dict[str, str]:
 def sgml_lines(text: Text) -> Iterator[Segment]:
     document: dict[str, str] = {}
     system_of: dict[str, str] = {}
-    rest, unclosed = "", 0
+    rest, unclosed, last_whole_line = "", 0, 0
     for number, line in enumerate(strictly(text.lines()), 1):
         rest, end = f"{rest} {line}", 0
         while item := _ITEM.match(rest, end):
             end, tag = item.end(), (item[3] or "seg").lower()
             if tag == "seg":
+                if re.search(r"(?i)<seg\b", item[2]):
+                    raise CasemtError(
+                        f"{text.name}, line {number}: the <seg> before is not closed."
+                    )
                 sentence = _ENTITY.sub(lambda entity: _ENTITIES[entity[1]], item[2])
                 yield Segment.at(document.get("docid"), _attributes(item[1]).get("id"), sentence)
             elif tag.lstrip("/") in _CONTAINERS:
@@ -56,7 +61,9 @@ def sgml_lines(text: Text) -> Iterator[Segment]:
                         f"{text.name} holds several translations. Give a file of each."
                     )
         rest = rest[end:].strip()
-        if rest and (not rest.startswith("<") or len(rest) > MAX_LINE_CHARACTERS):
+        last_whole_line = number if end or not rest else last_whole_line
+        is_endless = number - last_whole_line > _MAX_BREAKS or len(rest) > MAX_LINE_CHARACTERS
+        if is_endless or (rest and not rest.startswith("<")):
             raise CasemtError(f"{text.name}, line {number}: text outside a closed <seg>.")
     if rest or unclosed > 0:
         raise CasemtError(f"{text.name} is truncated: an element is never closed.")

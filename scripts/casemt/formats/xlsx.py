@@ -89,8 +89,8 @@ def _sheet_rows(
 def xlsx_rows(file: File, langs: Sequence[str], options: TableOptions) -> Iterator[Row]:
     import openpyxl
 
-    with file.open() as stream, warnings.catch_warnings():
-        warnings.filterwarnings("ignore", module="openpyxl")  # of styles and other trimmings
+    warnings.filterwarnings("ignore", module="openpyxl")  # of styles and other trimmings
+    with file.open() as stream:
         if not zipfile.is_zipfile(stream):
             raise CasemtError(f"{file} is not an xlsx workbook. Save it as one, with no password.")
         parts = (

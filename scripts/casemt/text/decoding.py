@@ -78,8 +78,8 @@ class Text:
 
     def __init__(self, name: object, binary: io.BufferedReader, encoding: str | None = None):
         self.name, self.binary = str(name), binary
-        start = binary.peek()[:8192]
-        telltale = _TELLTALE.search(start)
+        start = binary.peek()
+        telltale = _TELLTALE.search(start, 0, 4096)
         utf = json.detect_encoding(start[telltale.start() & ~1 :] if telltale else start)
         encoding = (encoding or utf) if utf == "utf-8" else utf
         errors = "surrogatepass" if re.match("(?i)utf.?(16|32)", encoding) else "surrogateescape"
