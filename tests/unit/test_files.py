@@ -1,11 +1,15 @@
 """The commands on the model-written files of tests/cases/files."""
 
+import codecs
 import json
+import os
 import sys
 
 import pytest
 from casemt.cli.main import _dispatch
+from casemt.cli.texts import input_lines
 from casemt.errors import CasemtError
+from casemt.text.tsv import read_tsv
 from support import ROOT, cases
 
 FOLDER = ROOT / "tests" / "cases" / "files"
@@ -52,3 +56,46 @@ def test_markup_earns_no_bleu(run):
 def test_an_alias_bomb_is_refused(run):
     with pytest.raises(CasemtError, match="aliases"):
         run("casemt urls yaml-bomb.yaml")
+
+
+@pytest.fixture
+def stdin(monkeypatch):
+    """The writing end of a pipe to standard input."""
+    reading, writing = os.pipe()
+    with open(reading) as read_end, open(writing, "wb", buffering=0) as write_end:
+        monkeypatch.setattr(sys, "stdin", read_end)
+        yield write_end
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-8-sig", "utf-16", "utf-16-be"])
+def test_standard_input_is_decoded_and_never_waited_for(stdin, encoding):
+    encode, lines = codecs.getincrementalencoder(encoding)().encode, input_lines()
+    for line in ("Grüß dich.", "", "a\rb"):
+        stdin.write(encode(line + "\r\n"))
+        assert next(lines) == line
+    stdin.close()
+    assert list(lines) == []
+
+
+@pytest.mark.parametrize(
+    ("content", "message"),
+    [
+        (b"one\rtwo\r", "end in CR alone"),
+        (b"one\n\xff\n", "line 2: not valid UTF-8"),
+        (b"one\n" + b"x" * 100_001, "line 2: longer than 100,000"),
+    ],
+    ids=["cr", "bytes", "long"],
+)
+def test_bad_standard_input_is_named(content, message, tmp_path, monkeypatch):
+    (tmp_path / "in").write_bytes(content)
+    with (tmp_path / "in").open() as stream:
+        monkeypatch.setattr(sys, "stdin", stream)
+        with pytest.raises(CasemtError, match=f"standard input.*{message}"):
+            list(input_lines())
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_table_of_scores_that_a_spreadsheet_saved(end, encoding, tmp_path):
+    (tmp_path / "t.tsv").write_bytes(f"set\tbleu{end}Öl\t1{end}\t{end}".encode(encoding))
+    assert read_tsv(tmp_path / "t.tsv") == [{"set": "Öl", "bleu": "1"}]

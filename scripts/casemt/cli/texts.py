@@ -18,8 +18,7 @@ def input_lines() -> Iterator[str]:
     """Each line of standard input, as soon as it has arrived."""
     # A reader of its own: Python cannot shut down while a thread waits on sys.stdin's.
     stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    text = Text("standard input", stream)
-    yield from strictly(text.lines() if stream.seekable() else text.lines(block_size=0))
+    yield from Text("standard input", stream).arriving_lines()
 
 
 def print_lines(lines: Iterable[str]) -> None:
@@ -62,7 +61,9 @@ def decode(arguments: Namespace) -> None:
 def read(arguments: Namespace) -> None:
     from casemt.sources.local import LocalCorpus
 
-    first, second = (lang for lang in arguments.langs if language_code(lang))
+    first, second = arguments.langs
+    for lang in (first, second):
+        language_code(lang)  # checked but not cut short: a script or region picks among variants
     corpus = LocalCorpus(list(map(Path, arguments.files)), (first, second), arguments.encoding)
     print_lines(map("\t".join, corpus.training_rows()))
 

@@ -40,7 +40,7 @@ def _blocks(text: Text) -> Iterator[bytes]:
 
 
 def _feed(name: str, parser: Any, block: bytes) -> None:
-    """Parse a block, or with an empty one end the document. Only faults of namespaces are forgiven."""
+    """Parse a block; an empty one ends the document. Only faults of namespaces are forgiven."""
     with suppress(SyntaxError):  # the log has it too
         if block:
             parser.feed(block)

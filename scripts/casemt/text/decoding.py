@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain
 from typing import TypeVar
 
@@ -94,29 +95,39 @@ class Text:
 
     def read(self, size: int, up_to_line_end: int = MAX_LINE_CHARACTERS + 2) -> str:
         try:
-            return self.stream.read(size) + self.stream.readline(up_to_line_end)
+            return (self.stream.read(size) if size else "") + self.stream.readline(up_to_line_end)
         except UnicodeError as error:
-            raise CasemtError(
-                f"{self.name} is cut short, or not {self.stream.encoding}."
-            ) from error
+            problem = f"is cut short, or not {self.stream.encoding}"
+            raise CasemtError(f"{self.name} {problem}.") from error
+
+    def _refuse_cr(self, only_line: str) -> None:
+        """A lone CR is a space, unless it is all that ends the lines of a file."""
+        if "\r" in only_line.rstrip("\r\n"):
+            raise CasemtError(f"{self.name}: its lines end in CR alone. Save it with LF or CRLF.")
 
     def blocks(self, size: int = _BLOCK_CHARACTERS) -> Iterator[Block]:
-        """With size 0, each line as soon as it has arrived. A line far past the limit is cut."""
+        """A line that is far past the limit is cut, and the rest of it passed over."""
         number = 1
         while text := self.read(size):
-            # A lone CR is a space, unless it is all that ends the lines of a file.
-            is_one_line = number == 1 and "\n" not in text[:-1] and (size or text[-1] != "\n")
-            if is_one_line and "\r" in text.rstrip("\r\n"):
-                raise CasemtError(
-                    f"{self.name}: its lines end in CR alone. Save it with LF or CRLF."
-                )
+            if number == 1 and "\n" not in text[:-1]:
+                self._refuse_cr(text)
             yield Block(self.name, number, text)
             number += text.count("\n", 0, -1) + 1
             while text[-1] != "\n" and (text := self.read(0)):
                 pass
 
-    def lines(self, block_size: int = _BLOCK_CHARACTERS) -> Iterator[str | Fault]:
-        return chain.from_iterable(map(Block.checked_lines, self.blocks(block_size)))
+    def lines(self) -> Iterator[str | Fault]:
+        return chain.from_iterable(map(Block.checked_lines, self.blocks()))
+
+    def arriving_lines(self) -> Iterator[str]:
+        """Each line as soon as it is there. One that cannot be read is an error."""
+        for number, line in enumerate(iter(partial(self.read, 0), ""), 1):
+            if number == 1 and line[-1] != "\n":
+                self._refuse_cr(line)
+            line = line.rstrip("\r\n").lstrip("\ufeff")
+            if cause := cause_of_fault(line):
+                raise CasemtError(f"{Fault(self.name, number, cause)}.")
+            yield line
 
 
 def check_encoding(name: str) -> str:
