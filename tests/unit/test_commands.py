@@ -37,7 +37,8 @@ def test_fit_encode_decode_line_for_line(folder):
     encoded = casemt(
         "encode", "model", "--side", "src", stdin=text, cwd=folder, env={"LC_ALL": "C"}
     ).stdout
-    assert casemt("decode", "model", "--side", "src", stdin=encoded, cwd=folder).stdout == text
+    decoded = casemt("decode", "model", "--side", "src", stdin=encoded, cwd=folder).stdout
+    assert decoded == text.removeprefix("\ufeff")
     plain = casemt(
         "encode", "model", "--side", "tgt", "--no-subwords", stdin="A\rB  c\r\nlast", cwd=folder
     )

@@ -88,6 +88,7 @@ PACKED = {
         GERMAN.encode("utf-16-be"),
         GERMAN.encode("utf-16-le"),
         GERMAN.rstrip("\n"),
+        GERMAN + "\n \n",
         *(
             GERMAN.replace("ß ", f"ß{inside}")
             for inside in ("\r", "\u2028", "\0", "\t", "\x85", "   ")
@@ -126,6 +127,7 @@ def test_a_tar_cut_between_members_is_an_error():
     [
         ("<!DOCTYPE html>\n<p>\n404", "a.gz", "a.gz is a web page"),
         (GERMAN, "a.zip", "not the .zip file"),
+        ("\n" + GERMAN + "\n", "a.de", "a.en has 3 lines, a.de has 5 lines"),
         (GERMAN + "mehr\n", "a.de", "a.en has 3 lines, a.de has 4 lines"),
         (GERMAN.replace("\n", "\r"), "a.de", "end in CR alone"),
         (GERMAN.replace("\n", "\r") + "\n", "a.de", "end in CR alone"),

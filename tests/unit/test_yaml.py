@@ -60,6 +60,7 @@ def test_shipped_files_read_as_plain_yaml(path):
         (f"a: &a {'x' * 9000}\nb: [{'*a,' * 900}]", "aliases"),
         ("name: a\nshards: " + "9" * 5000, "line 2: '999.* is no int"),
         ("shards: !!bool maybe", "'maybe' is no bool"),
+        ("name:\xa0a\nshards: 1", "no-break spaces"),
         ("[a]: b", "a key must be a name"),
         ("#" * 1_000_001, "too large"),
     ],

@@ -27,7 +27,9 @@ def read_yaml(path: Path) -> dict[str, Any]:
         raise CasemtError(f"{path} is not UTF-8. Save it in that encoding.") from error
     except yaml.MarkedYAMLError as error:
         line = error.problem_mark.line + 1 if error.problem_mark else 1
-        raise CasemtError(f"{path}, line {line}: {error.problem}.") from error
+        has_nbsp = "\xa0" in path.read_text(encoding="utf-8")
+        hint = " It holds no-break spaces, which YAML takes for letters." if has_nbsp else ""
+        raise CasemtError(f"{path}, line {line}: {error.problem}.{hint}") from error
     except yaml.YAMLError as error:
         raise CasemtError(f"{path} is not YAML in UTF-8: {error}") from error
     if not isinstance(content, dict):

@@ -1,6 +1,8 @@
 """Files that hold one language: plain text, or one side of a WMT test set."""
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from itertools import chain, zip_longest
+from typing import Any
 
 from casemt.errors import CasemtError
 from casemt.formats.cleaning import respace
@@ -10,7 +12,6 @@ from casemt.formats.reading import Row, open_text
 from casemt.formats.tally import Tally
 from casemt.formats.wmt import Segment, sgml_lines, xml_lines
 from casemt.text.decoding import Fault, strictly
-from casemt.text.lines import aligned
 
 Lines = Iterable[str | Fault]
 
@@ -40,13 +41,29 @@ def side_lines(file: File, lang: str | None = None, translator: str = "") -> Ite
 
 def parallel_rows(sides: Sequence[tuple[File, Lines]]) -> Iterator[Row]:
     """The sides' lines as rows. A fault on one side takes the whole row."""
-    for row in aligned(*sides):
+    rows: Iterator[Any] = zip_longest(*(lines for _, lines in sides))
+    for count, row in enumerate(rows):
         for cell in row:
             if type(cell) is not str:
-                yield _checked(row, sides)
                 break
         else:
-            yield row  # type: ignore[misc]
+            yield row
+            continue
+        if None in row:
+            _check_surplus(chain([row], rows), count, [file for file, _ in sides])
+        else:
+            yield _checked(row, sides)
+
+
+def _check_surplus(rows: Iterable[Any], complete: int, files: list[File]) -> None:
+    """Once a side has ended, the others may have only blank lines left."""
+    counts, has_text = [complete] * len(files), False
+    for row in rows:
+        counts = [count + (cell is not None) for count, cell in zip(counts, row, strict=True)]
+        has_text = has_text or any(str(cell or "").strip() for cell in row)
+    if has_text:
+        found = (f"{file} has {count} lines" for file, count in zip(files, counts, strict=True))
+        raise CasemtError(f"Line counts differ: {', '.join(found)}.")
 
 
 def _checked(row: tuple[str | Fault, ...], sides: Sequence[tuple[File, Lines]]) -> Row:

@@ -37,6 +37,7 @@ def _attributes(text: str) -> dict[str, str]:
 
 
 def sgml_lines(text: Text) -> Iterator[Segment]:
+    text.allow_cr()
     document: dict[str, str] = {}
     system_of: dict[str, str] = {}
     rest, unclosed, last_whole_line = "", 0, 0

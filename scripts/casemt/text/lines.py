@@ -53,14 +53,6 @@ def batched(items: Iterable[T], size: int = BATCH_LINES) -> Iterator[list[T]]:
         yield batch
 
 
-def decode_lines(stream: Iterable[bytes], name: str) -> Iterator[str]:
-    for number, line in enumerate(stream, 1):
-        try:
-            yield line.decode().removesuffix("\n")
-        except UnicodeDecodeError as error:
-            raise CasemtError(f"{name}, line {number}: not valid UTF-8.") from error
-
-
 def read_lines(path: Path) -> Iterator[str]:
     """Lines of a file that casemt wrote. Users' files go through `corpus.reading`."""
     opener = gzip.open if path.suffix == ".gz" else open
