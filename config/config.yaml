@@ -8,7 +8,7 @@ pairs:
       - {synthetic: train, size: 14000}
     dev: {synthetic: dev, size: 100}
     test:
-      synthetic: {synthetic: test, size: 150}
+      synthetic: {synthetic: test, size: 100}
 systems:
   - raw
   - truecase
@@ -20,10 +20,15 @@ systems:
   - raw+aug
   - marker+aug
   - relative+aug
+  - relative2+aug
   - raw+restore
+# On so few distinct words, the unigram segmenter splits common ones, which distorts the lengths.
+segmenter: spm-bpe
 vocab_size: 900
 # The corpus is small, so it needs more than the papers' one line in 33 to teach each variant.
 augment: {upper: 10, lower: 20, title: 20}
+methods:
+  relative2: {augment: {mostly-upper: 10, shouted: 20, random: 20}}
 marian:
   dim-emb: 64
   transformer-dim-ffn: 128

@@ -105,6 +105,13 @@ def tiny_config(**changes):
     }
 
 
+def external_config(**commands):
+    """A study that trains nothing."""
+    pair = {"directions": ["en-de"], "test": {"test": {"synthetic": "test", "size": 8}}}
+    external = {name: {"command": command} for name, command in commands.items()}
+    return tiny_config(pairs={"en-de": pair}, external=external, systems=list(commands))
+
+
 class Study:
     """A config in a folder, run through the real workflow."""
 

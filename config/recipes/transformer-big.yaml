@@ -38,9 +38,11 @@ marian:
   valid-mini-batch: 32
   # Not in the figure. The shards are shuffled already, and Marian's own shuffle loads everything.
   shuffle: batches
+  # Beside mini-batch-fit, Marian ignores mini-batch-words. This makes it the target of an update.
+  mini-batch-warmup: 1
   sync-sgd: true
   valid-metrics: [ce-mean-words]
-  valid-freq: 5000u
+  valid-freq: 10000u # Marian's default
   save-freq: 4999u
   disp-freq: 500u
 decoder:

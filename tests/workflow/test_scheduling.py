@@ -5,7 +5,8 @@ import subprocess
 import sys
 
 import pytest
-from support import ROOT, Study, tiny_config
+from casemt.machine.slurm import Preemptions
+from support import ROOT, Study, casemt, external_config, tiny_config
 
 
 def resolved(tmp_path, *options):
@@ -45,7 +46,9 @@ def test_gpu_jobs_get_a_gpu_whichever_flag_names_the_profile(tmp_path, flag, pro
     for rule in ("check", "train", "translate", "time_decoding"):
         assert "gpu=1" in jobs[rule]
     assert "gpu" not in jobs["filter"]
-    assert "threads: 2" in jobs["time_decoding"]
+    assert "mem_mb=" in jobs["fit"]
+    alone = "--exclusive" if profile == "slurm" else "threads: 8"
+    assert alone in jobs["time_decoding"]
     assert ("runtime=2880" in jobs["train"]) == (profile == "slurm")
 
 
@@ -59,3 +62,64 @@ def test_a_rate_limit_of_the_users_holds(tmp_path):
     study = Study(tmp_path, tiny_config())
     output = study.run("--until", "download", "--max-jobs-per-timespan", "1/1s")
     assert set(re.findall(r"Execute (\d+) jobs", output)) == {"1"}
+
+
+def test_a_job_that_asks_for_more_memory_than_there_is_still_runs(tmp_path):
+    options = ("--workflow-profile", "gpu", "--resources", "mem_mb=1000", "--until", "build_set")
+    assert "100%" in Study(tmp_path, external_config(cat=["cat"])).run(*options)
+
+
+def test_the_first_model_trains_before_the_last_is_encoded(tmp_path):
+    study = Study(tmp_path, tiny_config(systems=["raw", "marker", "inca"], shards=2))
+    output = study.run("--dry-run", "--until", "train", "--quiet", "reason")
+    found = re.findall(r"(?s)rule (encode|train):.*?system=(\w+).*?priority: ([\d.]+)", output)
+    priority = {(rule, system): float(number) for rule, system, number in found}
+    order = [("train", "inca"), ("encode", "raw"), ("encode", "marker"), ("encode", "inca")]
+    assert sorted(order[::-1], key=priority.get, reverse=True) == order
+
+
+def test_an_error_is_not_retried_an_interruption_is_and_other_jobs_go_on(tmp_path):
+    stop_its_step = "echo x >> tries; [ -e once ] && exec cat; touch once; kill $PPID; sleep 9"
+    config = external_config(
+        broken=["sh", "-c", "echo x >> failures; echo no model >&2; exit 3"],
+        stopped=["sh", "-c", stop_its_step],
+    )
+    study = Study(tmp_path, config)
+    study.save()
+    errors = casemt("run", "study.yaml", "--retries", "3", "-c1", cwd=tmp_path, status=1).stderr
+    assert [(tmp_path / name).read_text().count("x") for name in ("failures", "tries")] == [1, 2]
+    assert list(study.results.glob("runs/en-de/stopped/*/*/quality.json"))
+    cause = r"Failed: translate/en-de/broken/\S+\n.*exit status 3.*\n +no model\n +Log: (\S+)\n"
+    log = re.search(f"The run did not finish.\n{cause}[^\n]*\n$", errors)[1]
+    assert re.search(cause, casemt("status", "study.yaml", cwd=tmp_path).stdout)
+
+    # The log's first line does the job again.
+    command, order = (
+        (tmp_path / log).read_text().partition("\n")[0].split("] casemt ")[1].split(" < ")
+    )
+    again = casemt(*command.split(), stdin=(tmp_path / order).read_text(), cwd=tmp_path, status=1)
+    assert "no model" in again.stderr
+
+
+def test_a_job_that_stays_preempted_counts_as_cancelled():
+    preemptions = Preemptions(iter([0, 100, 400]).__next__)
+    for requeued in ("PREEMPTED", "PENDING"):
+        states = {"1": "PREEMPTED", "2": requeued}
+        assert preemptions.settled(states) == states
+    assert preemptions.settled({"1": "PREEMPTED", "2": "PREEMPTED"}) == {
+        "1": "CANCELLED",
+        "2": "PREEMPTED",
+    }
+
+
+def test_the_slurm_plugin_gets_its_states_through_that_rule(tmp_path):
+    (tmp_path / "Snakefile").write_text(
+        f"include: {str(ROOT / 'rules/internals.smk')!r}\n"
+        "import asyncio, logging, casemt.machine.slurm, snakemake_executor_plugin_slurm as plugin\n"
+        "casemt.machine.slurm._SECONDS_TO_REQUEUE = 0\n"
+        "give_up_on_preempted_jobs()\n"
+        "assert 'query_job_status' in plugin.Executor.check_active_jobs.__code__.co_names\n"
+        "print(asyncio.run(plugin.query_job_status('echo 7|PREEMPTED', logging.root))[0])\n"
+    )
+    command = [sys.executable, "-m", "snakemake", "--list-rules"]
+    assert "{'7': 'CANCELLED'}" in subprocess.check_output(command, cwd=tmp_path, text=True)

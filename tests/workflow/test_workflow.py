@@ -18,7 +18,7 @@ from support import ROOT, TINY_MARIAN, Study, casemt, needs_marian, synthetic, t
 pytestmark = [needs_marian, pytest.mark.xdist_group("workflow")]
 
 SYSTEMS = [
-    *(name for name in METHODS if name not in ("factors-both", "relative")),
+    *(name for name in METHODS if name not in ("factors-both", "relative", "relative2")),
     "relative+aug",
     "raw+restore",
 ]
@@ -57,7 +57,7 @@ def test_every_system_is_scored_and_the_main_table_is_printed(finished):
     assert ("raw+restore", "upper", "restored_percent") in measured
     assert {row["testset"] for row in finished.scores()} == {TESTSET}
     assert re.search(
-        r"(?s)Quality, length and time.*synthetic data.*raw\+restore.*report.html", finished.output
+        r"(?s)chrF in each variant.*synthetic data.*raw\+restore.*report.html", finished.output
     )
 
 
@@ -76,11 +76,11 @@ def test_additions_run_only_their_own_jobs(study):
     models = len(SYSTEMS) - 1
     study.config["seeds"] = [1, 2]
     jobs = study.pending()
-    assert (jobs["train"], jobs["translate"], jobs.get("fit")) == (models, len(SYSTEMS), None)
+    assert (jobs["train"], jobs["translate"], jobs.get("fit")) == (models, 2 * len(SYSTEMS), None)
 
     study.config |= {"seeds": [1], "systems": [*SYSTEMS, "inca+aug"]}
     jobs = study.pending()
-    assert (jobs["fit"], jobs["train"], jobs["translate"], jobs.get("filter")) == (1, 1, 1, None)
+    assert (jobs["fit"], jobs["train"], jobs["translate"], jobs.get("filter")) == (1, 1, 2, None)
 
     study.config["systems"] = SYSTEMS
     source = {"tsv": CORPUS, "columns": ["en", "fr"]}
@@ -91,7 +91,7 @@ def test_additions_run_only_their_own_jobs(study):
         "systems": ["raw"],
     }
     jobs = study.pending()
-    assert (jobs["read"], jobs["train"], jobs["translate"]) == (1, 2, 2)
+    assert (jobs["read"], jobs["train"], jobs["translate"]) == (1, 2, 4)
 
 
 @pytest.mark.parametrize(
@@ -101,7 +101,7 @@ def test_additions_run_only_their_own_jobs(study):
         ({"metrics": ["bleu"]}, {"score"}),
         ({"baseline": "marker"}, set()),
         ({"timing": {"seeds": 1}}, {"time_decoding"}),
-        ({"marian": TINY_MARIAN | {"word-penalty": 1}}, {"translate", "score"}),
+        ({"marian": TINY_MARIAN | {"word-penalty": 1}}, {"check", "translate", "score"}),
     ],
 )
 def test_evaluation_settings_retrain_nothing(study, change, redone):
@@ -112,12 +112,12 @@ def test_evaluation_settings_retrain_nothing(study, change, redone):
 def test_a_new_test_set_retrains_nothing(study):
     study.config["pairs"]["en-de"]["test"]["more"] = {"synthetic": "dev", "size": 5}
     jobs = study.pending()
-    assert jobs["translate"] == len(SYSTEMS)
+    assert jobs["translate"] == 2 * len(SYSTEMS)
     assert not {"filter", "fit", "train"} & set(jobs)
 
 
 def test_editing_report_code_redoes_the_report_alone(study, tmp_path):
-    for name in ("scripts", "rules", "config", "profiles", "envs"):
+    for name in ("scripts", "rules", "config", "profiles", "envs", "examples"):
         shutil.copytree(ROOT / name, tmp_path / "edited" / name)
     shutil.copy(ROOT / "Snakefile", tmp_path / "edited")
     with (tmp_path / "edited/scripts/casemt/report/render.py").open("a") as code:
@@ -211,21 +211,22 @@ def test_line_by_line_answers_before_the_input_ends(finished):
     answers = api.translate(
         folder, iter(lambda: questions.get(timeout=30), None), line_by_line=True
     )
-    for question in ("The dog.", "", "A cat."):
+    for question in ("The dog.", "", "A big cat sees a ball."):
         questions.put(question)
-        assert next(answers) == "" or question
+        assert next(answers) == next(api.translate(folder, [question]))
     questions.put(None)
     assert list(answers) == []
 
 
 def test_status_and_tables_of_a_study_in_progress(study):
     shutil.rmtree(study.results / "runs/en-de/inca")
+    (study.results / "made/train/en-de/berard/seed-1.json").unlink()
     (study.results / "runs/en-de/berard/seed-1/model.npz").unlink()
     next(study.results.glob("runs/en-de/berard/*/checkpoints/*/finished")).unlink()
     study.save()
     output = casemt("status", "study.yaml", "--tables", cwd=study.folder).stdout
     for line in (
-        r"raw +1 +done +6 +[\d.]+ ce-mean-words +1 of 1",
+        r"raw +1 +done +6 +[\d.]+ ce-mean-words +([\d,]+ +)?1 of 1",
         "inca +1 +waiting",
         "berard +1 +interrupted",
     ):
@@ -233,9 +234,71 @@ def test_status_and_tables_of_a_study_in_progress(study):
     table = next(study.results.glob("partial/tables/robustness-*.md")).read_text()
     assert "unfinished" in table
     assert "| inca | – | – |" in table
-    study.config["marian"]["after"] = "7u"
+
+
+@pytest.mark.parametrize(
+    ("change", "outdated"),
+    [
+        ({"marian": TINY_MARIAN | {"after": "7u"}}, SYSTEMS),
+        ({"vocab_size": 501}, SYSTEMS),
+        ({"augment": {"upper": 5}}, ["relative+aug"]),
+    ],
+)
+def test_status_knows_what_a_change_has_outdated(study, change, outdated):
+    study.config |= change
     study.save()
-    assert "done" not in casemt("status", "study.yaml", cwd=study.folder).stdout
+    output = casemt("status", "study.yaml", cwd=study.folder).stdout
+    states = dict(re.findall(r"en-de +(\S+) +1 +(\w+)", output))
+    assert states == {name: "outdated" if name in outdated else "done" for name in SYSTEMS}
+
+
+def test_raising_the_end_carries_on_and_keeps_the_shorter_model(study):
+    run = only_raw(study)
+    shorter = file_digest(run / "model.npz")
+    study.config["marian"]["after"] = "12u"
+    assert "from update 6" in study.run("--until", "train")
+    assert shorter in map(file_digest, run.glob("checkpoints/*/best/*.npz"))
+    assert file_digest(run / "model.npz") != shorter
+    assert [point["update"] for point in read_json(run / "training.json")["curve"]] == [
+        5,
+        6,
+        10,
+        12,
+    ]
+
+
+def test_each_model_records_the_marian_that_trained_it(study):
+    only_raw(study)
+    (study.folder / "marian").write_text(
+        f"#!{sys.executable}\nimport sys, _pymarian\n"
+        "sys.exit(print('v9 mine') if '--version' in sys.argv else _pymarian.main(sys.argv[1:]))"
+    )
+    (study.folder / "marian").chmod(0o755)
+    study.config |= {"marian_bin": "./marian", "seeds": [1, 2], "variants": ["original"]}
+    study.run("--until", "collect")
+    old, new = read_tsv(study.results / "training.tsv")
+    assert old["marian"].startswith("v1.12.")
+    assert (new["marian"], new["devices"][:4]) == ("v9 mine", "1 x ")
+    assert (
+        read_json(study.results / "study.json")["versions"]["marian"] == f"{old['marian']}; v9 mine"
+    )
+
+
+def test_a_decoder_option_that_is_mistyped_later_is_caught_by_the_check(study):
+    study.config["decoder"]["beem-size"] = 2
+    output = study.run("--until", "check", status=1)
+    assert re.search("(?s)trial of the decoder's options.*beem-size", output)
+
+
+def test_a_run_keeps_the_users_files_in_the_folders_that_it_writes(study):
+    only_raw(study)
+    names = ["tables/mine.md", "plots/mine.png", "export/en-de/raw/seed-1/README"]
+    for name in names:
+        (study.results / name).write_text("mine")
+    (study.results / "export/en-de/raw/seed-1/method/vocab.txt").write_text("cut")
+    study.run()
+    assert [(study.results / name).read_text() for name in names] == ["mine"] * 3
+    assert len(list(api.translate(study.results / "export/en-de/raw/seed-1", ["A dog."]))) == 1
 
 
 def test_snakemakes_own_report(study):
@@ -263,3 +326,11 @@ def test_factors_on_both_sides_run_with_frozen_embeddings(tmp_path):
     lines = list(read_lines(next(study.results.glob("runs/*/*/*/*/translations/original.txt"))))
     assert len(lines) == 8
     assert not re.search(r"\|c\d", " ".join(lines))
+
+
+@pytest.mark.parametrize("system", ["factors", "marker-native"])
+def test_what_ctranslate2_cannot_run_is_refused_by_name(finished, tmp_path, system):
+    folder = finished.results / f"export/en-de/{system}/seed-1"
+    result = casemt("convert", folder, "--to", "ctranslate2", "--out", tmp_path / "new", status=1)
+    assert f"'{system}'" in result.stderr
+    assert not (tmp_path / "new").exists()

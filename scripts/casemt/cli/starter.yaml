@@ -9,21 +9,27 @@ pairs:
     train:
       - {synthetic: train}
       # - files: {en: corpus/train.en.gz, de: corpus/train.de.gz}
-      # - {tsv: corpus/extra.tsv, columns: [de, en]}
-      # - tmx: corpus/memory.tmx
+      # - xlsx: corpus/translations.xlsx # also csv, tsv, tmx and xliff
       # - mtdata: Statmt-europarl-10-deu-eng
     dev: {synthetic: dev}
-    # dev: {files: {en: corpus/dev.en, de: corpus/dev.de}}
+    # dev: {holdout: 500} # taken out of the training corpora
     test:
       synthetic: {synthetic: test}
+      # held: {holdout: 500}
       # mine: {files: {en: corpus/test.en, de: corpus/test.de}}
       # wmt22: {sacrebleu: wmt22, references: [A, B]}
 
 # Methods: raw, truecase, recase, factors, berard, etchegoyhen, marker, marker-native,
-# factors-both, inca, relative. Modifiers: +aug, +restore.
-systems: [raw, raw+aug, marker+aug, relative+aug, raw+restore]
-variants: [original, upper, lower, title]
+# factors-both, inca, relative, relative2. Modifiers: +aug, +restore.
+systems: [raw, marker+aug, relative2+aug, raw+restore]
+variants: [original, upper, lower, title, mostly-upper, shouted, random]
 seeds: [1]
+# One training line in so many gets each variant, for systems with +aug.
+augment: {upper: 33, lower: 33, title: 33, mostly-upper: 33, shouted: 33, random: 33}
+
+# To test a model that you have, list prod and prod+restore under systems:
+# external:
+#   prod: {command: [python, translate.py]} # lines in, lines out
 
 recipe: cpu-small # on GPUs: transformer-base or transformer-big
 vocab_size: 4000

@@ -15,6 +15,16 @@ RUN_PID = "CASEMT_RUN_PID"
 """The variable that names the Snakemake process, so that its steps can stop when it is killed."""
 
 
+def with_examples(words: list[str]) -> list[str]:
+    """Let `examples/NAME` mean the script that comes with casemt, unless there is one here."""
+    return [
+        str(WORKFLOW / word)
+        if word.startswith("examples/") and not Path(word).exists() and (WORKFLOW / word).exists()
+        else word
+        for word in words
+    ]
+
+
 @cache
 def code_digest(folder: str) -> str:
     """Changes when a folder of the package is edited, which Snakemake would not notice."""

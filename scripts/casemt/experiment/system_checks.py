@@ -5,6 +5,7 @@ from pathlib import Path
 from casemt.errors import suggest
 from casemt.experiment.checks import Problems, check_file, under
 from casemt.experiment.config import External, SystemName
+from casemt.experiment.packaged import with_examples
 from casemt.experiment.plan import Plan
 from casemt.experiment.systems import lineage, resolve
 from casemt.marian.options import check_dimensions
@@ -36,7 +37,7 @@ def _external_problems(name: str, external: External, plan: Plan) -> Problems:
     key, pairs = f"external.{name}", plan.config.pairs
     if name in METHODS or name in plan.config.methods:
         yield f"{key}: '{name}' is a method already. Choose another name."
-    for path in external.inputs:
+    for path in with_examples(external.inputs):
         if not Path(path).is_dir():
             yield from under(f"{key}.inputs", check_file, path)
     for testset, files in (external.translations or {}).items():

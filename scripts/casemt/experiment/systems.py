@@ -7,6 +7,7 @@ from typing import Any
 from casemt.corpus.augment import DEFAULT_RATES
 from casemt.errors import CasemtError
 from casemt.experiment.config import Config, MethodBlock, Pair, Recipe, SystemName
+from casemt.experiment.packaged import with_examples
 from casemt.marian.options import validation_metric
 from casemt.methods.method import Settings
 from casemt.methods.registry import look_up
@@ -118,7 +119,9 @@ def resolve(config: Config, recipe: Recipe, pair: Pair, direction: str, listed: 
     if not (external := config.external.get(name.base)):
         base = _model(config, recipe, pair, direction, name)
     elif external.command:
-        base = Command(external.command, external.inputs, external.timeout)
+        base = Command(
+            with_examples(external.command), with_examples(external.inputs), external.timeout
+        )
     else:
         base = Supplied(external.translations or {})
     return System(listed, base, name.restore)

@@ -59,6 +59,15 @@ def claim_gpus(count: int) -> None:
         time.sleep(1)
 
 
+def usable_memory_mb() -> int:
+    """The machine's memory, or its container's, less a tenth for the system."""
+    total = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    container = Path("/sys/fs/cgroup/memory.max")
+    if container.exists() and (limit := container.read_text().strip()).isdigit():
+        total = min(total, int(limit))
+    return int(0.9 * total / 10**6)
+
+
 def describe_hardware(gpus: int) -> str:
     if gpus:
         return _query("uuid", "name").get(visible_gpus()[0], "GPU")

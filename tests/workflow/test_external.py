@@ -1,0 +1,75 @@
+"""Systems that are not trained here, in a study that has no Marian."""
+
+import pytest
+from casemt.text.files import read_json
+from casemt.text.lines import write_lines
+from casemt.text.tsv import read_tsv
+from support import Study, external_config, synthetic, tiny_config, without
+
+pytestmark = pytest.mark.xdist_group("external")
+
+
+def values(study):
+    return {(r["system"], r["variant"], r["metric"]): float(r["value"]) for r in study.scores()}
+
+
+def test_supplied_translations_get_their_published_score_and_a_paired_test(tmp_path, shared):
+    def file(name):
+        return str(shared / f"data/wmt22/generaltest2022.en-de.{name}")
+
+    files = {"en": file("src.en"), "de": [file("ref.A.de"), file("ref.B.de")]}
+    config = tiny_config(
+        pairs={"en-de": {"directions": ["en-de"], "test": {"wmt22": {"files": files}}}},
+        external={
+            name: {"translations": {"wmt22": {"original": file(f"hyp.{name}.de")}}}
+            for name in ("Online-A", "Online-B")
+        },
+        systems=["Online-A", "Online-B"],
+    )
+    study = Study(tmp_path, config)
+    study.run("tables", env=without(tmp_path / "site", "_pymarian"))
+    scores = [values(study)["Online-B", "original", metric] for metric in ("bleu", "chrf")]
+    assert scores == pytest.approx([52.315, 69.739], abs=0.001)
+    tests = read_tsv(study.results / "significance.tsv")
+    assert {row["significant"] for row in tests if row["system"] != row["against"]} == {"1"}
+
+
+def test_a_command_is_scored_restored_timed_and_run_again_only_for_what_has_changed(tmp_path):
+    (tmp_path / "slow.sh").write_text("sleep 1; tee -a seen")
+    write_lines(tmp_path / "typed.en", [english.lower() for english, _ in synthetic(8, "test")])
+    config = external_config(copy=["sh", "slow.sh"])
+    config["external"]["copy"]["inputs"] = ["slow.sh"]
+    config["systems"].append("copy+restore")
+    pair = config["pairs"]["en-de"]
+    pair["train"] = {"synthetic": "train", "size": 1500}
+    pair["test"]["test"]["variants"] = {"as/typed": "typed.en"}
+    study = Study(tmp_path, config | {"timing": {"repeats": 1}})
+    study.run(env=without(tmp_path / "site", "_pymarian"))
+
+    found = values(study)
+    ordinary = found["copy", "original", "chrf"]
+    assert found["copy", "as/typed", "chrf"] < ordinary == found["copy+restore", "as/typed", "chrf"]
+    assert ("copy", "original", "decode_seconds") in found
+    assert not any(metric == "target_length" for _, _, metric in found)
+    assert read_json(study.results / "study.json")["external"] == ["copy", "copy+restore"]
+    assert not (study.results / "export").exists()
+
+    study.config |= {"timing": {"seeds": 0}, "variants": ["original", "upper"]}
+    assert study.pending()["translate"] == 2
+    study.config["variants"] = ["original"]
+    pair["test"]["test"]["variants"]["more"] = "typed.en"
+    assert study.pending()["translate"] == 2
+    (tmp_path / "slow.sh").write_text("cat")
+    assert study.pending()["translate"] == 6
+
+
+def test_a_leaked_test_set_is_warned_of_in_the_run_and_the_finding(tmp_path):
+    write_lines(tmp_path / "test.tsv", map("\t".join, synthetic(47) + synthetic(3, "test")))
+    config = external_config(copy=["cat"])
+    config["pairs"]["en-de"] |= {
+        "train": {"synthetic": "train", "size": 100},
+        "test": {"old": {"tsv": "test.tsv", "columns": ["en", "de"]}},
+    }
+    output = Study(tmp_path, config).run("tables")
+    assert "47 of the 50 lines of the test set old (en-de) are in the training data" in output
+    assert "47 of 50 lines of old are also in training" in " ".join(output.split())

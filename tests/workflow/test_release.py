@@ -1,0 +1,75 @@
+"""A study made by the release of format 1 opens whole, and trains nothing again."""
+
+import io
+import shutil
+import subprocess
+import tarfile
+
+import casemt as api
+import pytest
+from casemt.text.files import file_digest
+from casemt.text.lines import read_lines
+from support import ROOT, Study, casemt, needs_marian, python_path, synthetic, tiny_config
+
+pytestmark = [needs_marian, pytest.mark.xdist_group("release")]
+
+RELEASE = "41ae29d"
+METHODS = ["raw", "truecase", "recase", "factors", "berard", "etchegoyhen", "marker"]
+SYSTEMS = [*METHODS, "marker-native", "relative+aug", "raw+restore"]
+
+
+@pytest.fixture(scope="module")
+def released(tmp_path_factory):
+    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+    if archive.returncode:
+        pytest.skip(f"needs commit {RELEASE} in the git history")
+    code = tmp_path_factory.mktemp("release")
+    tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(code, filter="data")  # noqa: SIM115
+    config = tiny_config(systems=SYSTEMS, variants=["upper"], filter={}, exclude=["dev"])
+    study = Study(tmp_path_factory.mktemp("study"), config)
+    study.release = python_path(code / "scripts")
+    assert casemt("--version", env=study.release).stdout == "casemt 0.1.0\n"
+    study.run(env=study.release)
+    return study
+
+
+@pytest.mark.parametrize("system", SYSTEMS)
+def test_its_exports_translate_as_before(released, system):
+    source = list(read_lines(released.results / "sets/en-de/test-test/upper.src"))
+    run = released.results / f"runs/en-de/{system}/seed-1"
+    before = list(read_lines(run / "test-test/translations/upper.txt"))
+    now = list(api.translate(released.results / f"export/en-de/{system}/seed-1", source))
+    if system == "raw+restore":  # the restorer is corrected, but still gives the capitals back
+        assert now == [line.upper() for line in now] != [""] * len(source)
+    else:
+        assert now == before
+
+
+@pytest.mark.parametrize("system", [*METHODS, "relative+aug"])
+def test_its_methods_encode_as_before(released, system):
+    folder = released.results / "prepared/en-de" / system
+    dev = [english for english, _ in synthetic(10, "dev")]
+    method = released.results / f"export/en-de/{system}/seed-1/method"
+    assert list(api.encode(method, dev, side="src")) == list(read_lines(folder / "corpus/dev.src"))
+
+
+def test_its_tables_are_rebuilt(released, tmp_path):
+    casemt("tables", released.results, tmp_path)
+    name = "tables/robustness-en-de-test.csv"
+    assert (tmp_path / name).read_text() == (released.results / name).read_text()
+
+
+def test_running_it_again_trains_nothing_and_gives_the_same_scores(released, tmp_path):
+    study = Study(shutil.copytree(released.folder, tmp_path / "copy"), released.config)
+    assert study.run().count("trained already") == len(SYSTEMS) - 1
+    assert study.trainings() == released.trainings()
+    for model in released.results.glob("runs/*/*/*/model.npz"):
+        assert file_digest(model) == file_digest(
+            study.results / model.relative_to(released.results)
+        )
+    before, now = (
+        [row for row in each.scores() if "restore" not in row["system"]]
+        for each in (released, study)
+    )
+    assert now == before
+    assert "Nothing to be done" in study.run()
