@@ -70,6 +70,7 @@ def test_a_leaked_test_set_is_warned_of_in_the_run_and_the_finding(tmp_path):
         "train": {"synthetic": "train", "size": 100},
         "test": {"old": {"tsv": "test.tsv", "columns": ["en", "de"]}},
     }
+    config["filter"] |= {"language": False, "copies": False}
     output = Study(tmp_path, config).run("tables")
     assert "47 of the 50 lines of the test set old (en-de) are in the training data" in output
     assert "47 of 50 lines of old are also in training" in " ".join(output.split())

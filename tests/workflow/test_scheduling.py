@@ -3,6 +3,7 @@
 import re
 import subprocess
 import sys
+from itertools import pairwise
 
 import pytest
 from casemt.machine.slurm import Preemptions
@@ -66,7 +67,9 @@ def test_a_rate_limit_of_the_users_holds(tmp_path):
 
 def test_a_job_that_asks_for_more_memory_than_there_is_still_runs(tmp_path):
     options = ("--workflow-profile", "gpu", "--resources", "mem_mb=1000", "--until", "build_set")
-    assert "100%" in Study(tmp_path, external_config(cat=["cat"])).run(*options)
+    study = Study(tmp_path, external_config(cat=["cat"]))
+    study.run(*options)
+    assert (study.results / "sets/en-de/test-test").exists()
 
 
 def test_the_first_model_trains_before_the_last_is_encoded(tmp_path):
@@ -75,7 +78,7 @@ def test_the_first_model_trains_before_the_last_is_encoded(tmp_path):
     found = re.findall(r"(?s)rule (encode|train):.*?system=(\w+).*?priority: ([\d.]+)", output)
     priority = {(rule, system): float(number) for rule, system, number in found}
     order = [("train", "inca"), ("encode", "raw"), ("encode", "marker"), ("encode", "inca")]
-    assert sorted(order[::-1], key=priority.get, reverse=True) == order
+    assert all(priority[first] > priority[second] for first, second in pairwise(order))
 
 
 def test_an_error_is_not_retried_an_interruption_is_and_other_jobs_go_on(tmp_path):
