@@ -1,21 +1,26 @@
 import logging
 import random
 from collections import Counter
+from statistics import fmean
 
 import pytest
 from casemt.corpus.augment import DEFAULT_RATES, augment
 from casemt.corpus.shards import PAIRS, read_pairs
 from casemt.errors import CasemtError
 from casemt.filtering.filters import FilterSettings, Margin, PairFilter
-from casemt.filtering.language import cld2_identifier
+from casemt.filtering.language import cld2_identifier, fasttext_identifiers
 from casemt.filtering.margin import MarginFilter
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.steps import filtering, sets, sources
+from casemt.subwords.segmenter import Demands
+from casemt.subwords.spm import SentencePiece
 from casemt.synthetic import lexicon
 from casemt.text.files import read_json
 from casemt.text.lines import read_lines, write_lines
-from support import synthetic
+from hypothesis import given
+from hypothesis import strategies as st
+from support import fitted, real_lines, synthetic
 
 ENGLISH = "The children are playing in the garden behind the old house."
 GERMAN = "Die Kinder spielen im Garten hinter dem alten Haus."
@@ -47,6 +52,93 @@ def test_all_caps_and_short_lines_are_kept():
     assert verdict((ENGLISH.upper(), GERMAN.upper())) is None
     assert verdict(("Yes.", "Ja.\ufffe")) is None
     assert verdict(("Yes.", "Ja."), language_chunks=True) == "chunks"
+
+
+@given(st.lists(st.lists(st.booleans(), max_size=12), max_size=6))
+def test_chunks_are_judged_only_until_their_majority_is_settled(votes):
+    # A chunk's first word says how it is judged. The second side of each pair passes at once.
+    lines = [" ".join([*map(str, line), *"wxyz"]) for line in votes]
+    asked = []
+
+    def identifier(chunks, confidence):
+        asked.extend(chunks)
+        return [chunk.startswith("true") for chunk in chunks]
+
+    settings = FilterSettings(language=False, language_chunks=True, copies=False)
+    identifiers = [identifier, lambda chunks, confidence: [True] * len(chunks)]
+    rules = PairFilter(settings, ("en", "de"), identifiers).verdicts([(x, GERMAN) for x in lines])
+    assert rules == [None if line and 2 * sum(line) >= len(line) else "chunks" for line in votes]
+    assert sum(chunk.startswith("true") for chunk in asked) <= sum((len(v) + 1) // 2 for v in votes)
+
+
+def wmt22_pairs(shared, lang):
+    """Those of both directions, English first."""
+    english = [f"en-{lang}.src.en", f"{lang}-en.ref.A.en"]
+    other = [f"en-{lang}.ref.A.{lang}", f"{lang}-en.src.{lang}"]
+    sides = ([f"wmt22/generaltest2022.{name}" for name in names] for names in (english, other))
+    return list(zip(*(real_lines(shared, *names) for names in sides), strict=True))
+
+
+# What Prism's own rules and subword model keep of 2,000 such pairs, with lid.176.ftz.
+@pytest.mark.parametrize(("lang", "prism"), [("de", 95.4), ("ru", 94.4), ("ja", 89.6)])
+def test_the_2023_filter_keeps_as_much_of_clean_text_as_prism(lang, prism, shared):
+    pytest.importorskip("fasttext", reason="needs the fasttext extra")
+    pairs, langs, segmenter = wmt22_pairs(shared, lang), ("en", lang), SentencePiece(Demands())
+    segmenter.fit((line.lower() for pair in pairs for line in pair), 8000)
+    identifiers = fasttext_identifiers(shared / "data/lid.176.ftz", langs)
+    pair_filter = PairFilter(FilterSettings(language_chunks=True), langs, identifiers, segmenter)
+    kept = fmean(rule is None for rule in pair_filter.verdicts(pairs[::2]))
+    assert 100 * kept == pytest.approx(prism, abs=1.5)
+
+
+def test_a_chunk_is_the_text_of_its_pieces():
+    segmenter = fitted("raw").segmenter
+    pieces = segmenter.split(["the man 𐐨 sees <a> dog"])[0].split(" ")
+    groups = [pieces[start : start + 5] for start in range(len(pieces))]
+    assert list(segmenter.texts(groups)) == ["".join(segmenter.surfaces(g)) for g in groups]
+
+
+def assert_verdicts_are_fasttexts(path, langs, texts):
+    model = pytest.importorskip("fasttext", reason="needs the fasttext extra").load_model(str(path))
+    texts = [*texts, "", " a  b ", "the house </s> das haus ist rot", "__label__de", "the\xa0dog"]
+    for lang, identifier in zip(langs, fasttext_identifiers(path, langs), strict=True):
+        for confidence in (0, 0.5):
+            found = (model.predict(text, threshold=confidence)[0] for text in texts)
+            verdicts = [f"__label__{lang}" in labels for labels in found]
+            assert identifier(texts, confidence) == verdicts
+            assert 0.1 < fmean(verdicts) < 0.9
+        assert identifier([], 0) == []
+
+
+@pytest.mark.parametrize("lang", ["de", "ja"])
+def test_language_verdicts_are_fasttexts_own(lang, shared):
+    lines = [line.lower() for pair in wmt22_pairs(shared, lang)[::16] for line in pair]
+    parts = [line[start : start + 16] for line in lines for start in range(0, len(line), 16)]
+    assert_verdicts_are_fasttexts(shared / "data/lid.176.ftz", ("en", lang), lines + parts)
+
+
+@pytest.mark.parametrize(("loss", "word_ngrams"), [("hs", 1), ("hs", 2), ("softmax", 1)])
+def test_any_kind_of_fasttext_classifier_works(loss, word_ngrams, tmp_path):
+    fasttext = pytest.importorskip("fasttext", reason="needs the fasttext extra")
+    rows = [(*pair, pair[0][::-1]) for pair in synthetic(200)]
+    labelled = [x for row in rows for x in zip(("en", "de", "xx"), row, strict=True)]
+    write_lines(tmp_path / "text", (f"__label__{lang} {line}" for lang, line in labelled))
+    options = {
+        "dim": 10,
+        "minn": 2,
+        "maxn": 3,
+        "bucket": 2000,
+        "thread": 10,
+        "verbose": 0,
+        "epoch": 20,
+        "lr": 0.5,
+    }
+    model = fasttext.train_supervised(
+        str(tmp_path / "text"), loss=loss, wordNgrams=word_ngrams, **options
+    )
+    model.save_model(str(tmp_path / "model.bin"))
+    texts = [line[start : start + 9] for _, line in labelled for start in (0, 7)]
+    assert_verdicts_are_fasttexts(tmp_path / "model.bin", ("en", "de"), texts)
 
 
 def filtered(folder, corpora, shards, excluded=(), settings=None, **options):

@@ -1,19 +1,25 @@
 """The rules that decide which training pairs are kept, after Thompson and Post's Prism filter."""
 
-from collections.abc import Collection, Sequence
-from typing import Literal
+from collections.abc import Callable, Collection, Iterator, Sequence
+from itertools import chain, compress, islice
+from operator import not_
+from typing import Literal, TypeVar
 
 from pydantic import NonNegativeInt, PositiveInt
 
 from casemt.corpus.shards import Pair
 from casemt.filtering.language import Identifier
 from casemt.settings import Block
-from casemt.subwords.segmenter import Segmenter
+from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
+
+T = TypeVar("T")
+Judge = Callable[[list[T], Identifier], list[bool]]
 
 RULES = ("malformed", "duplicate", "excluded", "length", "copy", "language", "chunks", "margin")
 _MAX_SHARED_NGRAMS = {3: 0.6, 4: 0.4}
 _CHUNK_UNITS = 5
+_LINE_CONFIDENCE = 0.5
 
 
 class Margin(Block):
@@ -39,14 +45,15 @@ class FilterSettings(Block):
         return self.unit == "subwords" and (self.length or self.copies or self.language_chunks)
 
 
+def _ngrams(units: list[str], order: int) -> Iterator[tuple[str, ...]]:
+    return zip(*[units[start:] for start in range(order)], strict=False)
+
+
 def is_copy(first: list[str], second: list[str]) -> bool:
     shorter, longer = sorted((first, second), key=len)
     for order, most in _MAX_SHARED_NGRAMS.items():
-        ngrams, others = (
-            set(zip(*(side[start:] for start in range(order)), strict=False))
-            for side in (shorter, longer)
-        )
-        shared = len(ngrams & others)
+        ngrams = set(_ngrams(shorter, order))
+        shared = len(ngrams.intersection(_ngrams(longer, order)))
         if shared > most * len(ngrams) or not shared:  # no shared 3-gram, no shared 4-gram
             return bool(shared)
     return False
@@ -60,7 +67,7 @@ class PairFilter:
         settings: FilterSettings,
         langs: tuple[str, str],
         identifiers: Sequence[Identifier] = (),
-        segmenter: Segmenter | None = None,
+        segmenter: SentencePiece | None = None,
         excluded: Sequence[Collection[str]] = ((), ()),
     ) -> None:
         self._settings, self._identifiers = settings, identifiers
@@ -71,33 +78,62 @@ class PairFilter:
         """For each pair the first rule that drops it, or None. Exempt ones face `exclude` alone."""
         lowered = [[lower(pair[side]) for pair in pairs] for side, lower in enumerate(self._lower)]
         split = map(self._segmenter.split, lowered) if self._segmenter else lowered
-        rows = zip(*lowered, *split, strict=True)
-        return [self._verdict(is_exempt, *row) for row in rows]
+        units = [list(map(str.split, side)) for side in split]
+        rules = [self._verdict(is_exempt, *row) for row in zip(*lowered, *units, strict=True)]
+        if is_exempt:
+            return rules
 
-    def _join(self, units: list[str]) -> str:
-        return "".join(self._segmenter.surfaces(units)) if self._segmenter else " ".join(units)
+        def apply(rule: str, sides: list[list[T]], judge: Judge[T]) -> None:
+            for side, identifier in zip(sides, self._identifiers, strict=True):
+                left = [number for number, verdict in enumerate(rules) if not verdict]
+                passed = judge([side[number] for number in left], identifier)
+                for number in compress(left, map(not_, passed)):
+                    rules[number] = rule
+
+        if self._settings.language:
+            apply("language", lowered, lambda lines, identify: identify(lines, _LINE_CONFIDENCE))
+        if self._settings.language_chunks:
+            apply("chunks", units, self._mostly_in_language)
+        return rules
 
     def _verdict(
-        self, is_exempt: bool, first: str, second: str, first_split: str, second_split: str
+        self,
+        is_exempt: bool,
+        first: str,
+        second: str,
+        first_units: list[str],
+        second_units: list[str],
     ) -> str | None:
         settings = self._settings
         if first in self._excluded[0] or second in self._excluded[1]:
             return "excluded"
         if is_exempt:
             return None
-        units = first_split.split(), second_split.split()
-        shortest, longest = sorted(map(len, units))
+        shortest, longest = sorted((len(first_units), len(second_units)))
         if settings.length and (shortest < settings.min_length or longest > settings.max_length):
             return "length"
-        if settings.copies and is_copy(*units):
+        if settings.copies and is_copy(first_units, second_units):
             return "copy"
-        if settings.language and not (self._identifiers[0](first) and self._identifiers[1](second)):
-            return "language"
-        if settings.language_chunks and not all(map(self._in_language, units, self._identifiers)):
-            return "chunks"
         return None
 
-    def _in_language(self, units: list[str], identifier: Identifier) -> bool:
-        starts = range(len(units) - _CHUNK_UNITS + 1)
-        passed = sum(identifier(self._join(units[at : at + _CHUNK_UNITS])) for at in starts)
-        return bool(starts) and passed * 2 >= len(starts)
+    def _chunks(self, units: list[str]) -> Iterator[str]:
+        if self._segmenter:
+            return self._segmenter.texts(_ngrams(units, _CHUNK_UNITS))
+        return map(" ".join, _ngrams(units, _CHUNK_UNITS))
+
+    def _mostly_in_language(self, lines: list[list[str]], identifier: Identifier) -> list[bool]:
+        """Whether at least half of each line's chunks have the language as their likeliest.
+
+        Each round judges only as many more of a line's chunks as it still needs to pass.
+        """
+        chunks = list(map(self._chunks, lines))
+        unjudged = [len(units) - _CHUNK_UNITS + 1 for units in lines]
+        needed = [max(1, (count + 1) // 2) for count in unjudged]
+        unsettled: Sequence[int] = range(len(lines))
+        while unsettled := [n for n in unsettled if 0 < needed[n] <= unjudged[n]]:
+            texts = chain.from_iterable(islice(chunks[n], needed[n]) for n in unsettled)
+            passed = iter(identifier(list(texts), 0))
+            for n in unsettled:
+                unjudged[n] -= needed[n]
+                needed[n] -= sum(islice(passed, needed[n]))
+        return [count == 0 for count in needed]

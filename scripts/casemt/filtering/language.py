@@ -1,14 +1,11 @@
 """Language identification, on lower-cased text so that ALL CAPS lines are judged like others."""
 
-from collections.abc import Callable
 from pathlib import Path
+from typing import Protocol
 
 from casemt.errors import CasemtError
+from casemt.filtering.fasttext_model import FastTextIdentifier
 
-Identifier = Callable[[str], bool]
-"""Whether a text may be in the expected language."""
-
-_MIN_CONFIDENCE = 0.5
 _CLD2_CODES = {
     "he": ["iw"],
     "jv": ["jw"],
@@ -18,8 +15,16 @@ _CLD2_CODES = {
 }
 
 
+class Identifier(Protocol):
+    def __call__(self, texts: list[str], confidence: float) -> list[bool]:
+        """For each text, whether the expected language is its likeliest, and at least so likely."""
+
+
 def cld2_identifier(lang: str) -> Identifier:
-    """Text that cld2 cannot place, as short lines often are, gets the benefit of the doubt."""
+    """Text that cld2 cannot place, as short lines often are, gets the benefit of the doubt.
+
+    cld2 gives no probabilities, so the confidence is not used.
+    """
     import pycld2
 
     codes = _CLD2_CODES.get(lang, [lang])
@@ -39,7 +44,7 @@ def cld2_identifier(lang: str) -> Identifier:
             _, _, found = pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True)
         return found[0][1] in accepted
 
-    return is_in_language
+    return lambda texts, confidence: list(map(is_in_language, texts))
 
 
 def fasttext_identifiers(path: Path, langs: tuple[str, str]) -> list[Identifier]:
@@ -49,11 +54,8 @@ def fasttext_identifiers(path: Path, langs: tuple[str, str]) -> list[Identifier]
         model = fasttext.load_model(str(path))
     except ValueError as error:
         raise CasemtError(f"{path} is not a fastText model.") from error
-
-    def identifier(lang: str) -> Identifier:
-        label = f"__label__{lang}"
+    labels = [f"__label__{lang}" for lang in langs]
+    for label in labels:
         if label not in model.get_labels():
             raise CasemtError(f"{path} has no label {label}.")
-        return lambda text: label in model.predict(text, threshold=_MIN_CONFIDENCE)[0]
-
-    return list(map(identifier, langs))
+    return [FastTextIdentifier(model, label) for label in labels]

@@ -4,9 +4,10 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from operator import itemgetter
 from pathlib import Path
+from typing import Any, cast
 
+import numpy as np
 import sentencepiece
 
 from casemt.errors import CasemtError
@@ -18,6 +19,26 @@ _LITERAL_SPACE_SIGN = "\x02"
 _BYTE_PIECES = {f"<0x{value:02X}>": bytes([value]) for value in range(256)}
 _DELIMITER = "\x1f"
 _LONGEST_TRAINING_LINE = 1000  # characters; SentencePiece skips lines over 4,192 bytes
+
+
+class _Speller:
+    """Writes out a whole batch of ids at once, which is faster than asking for pieces."""
+
+    def __init__(self, pieces: list[str]) -> None:
+        entries = [*(f"{piece} " for piece in pieces), "\n"]
+        self._line_end = len(pieces)
+        self._codes = np.frombuffer("".join(entries).encode("utf-32-le"), np.uint32)
+        self._lengths = np.array(list(map(len, entries)))
+        self._starts = np.cumsum(self._lengths) - self._lengths
+
+    def lines(self, buffers: list[Any]) -> list[str]:
+        """Each line's pieces, with spaces between them."""
+        ids = np.frombuffer(np.int32(self._line_end).tobytes().join([*buffers, b""]), np.int32)
+        lengths, is_end = self._lengths.take(ids), ids == self._line_end
+        lengths[:-1] -= is_end[1:] & ~is_end[:-1]  # no space after a line's last piece
+        places = np.repeat(self._starts.take(ids) - np.cumsum(lengths) + lengths, lengths)
+        places += np.arange(len(places))
+        return str(self._codes.take(places).data, "utf-32-le").split("\n")[:-1]
 
 
 class SentencePiece(Segmenter):
@@ -82,6 +103,7 @@ class SentencePiece(Segmenter):
         self._model = model
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self._pieces: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
+        self._speller = _Speller(self._pieces)
 
     def save(self, folder: Path) -> None:
         (folder / "subwords.spm").write_bytes(self._model)
@@ -96,11 +118,14 @@ class SentencePiece(Segmenter):
     def vocabulary(self) -> list[str]:
         return self._pieces[len(SPECIALS) :]
 
-    def _spell(self, ids: list[int]) -> str:
-        """Asking SentencePiece for ids and looking them up is faster than asking for pieces."""
-        if len(ids) < 2:  # itemgetter gives no tuple for these
-            return self._pieces[ids[0]] if ids else ""
-        return " ".join(itemgetter(*ids)(self._pieces))
+    def _ids(self, lines: Sequence[str]) -> list[Any]:
+        """A buffer of 32-bit ids for each line."""
+        try:
+            # What `encode` calls. Its wrapping each buffer in an array would add a fifth.
+            encode = cast(Any, self._processor)._processor._EncodeAsBufferBatch
+            return list(encode(list(lines), 1, None, False, -1, 0.1, False, False, False))
+        except (AttributeError, TypeError):  # another version of SentencePiece
+            return list(self._processor.encode(list(lines), return_type="numpy", num_threads=1))
 
     def split(self, lines: Sequence[str]) -> list[str]:
         if not lines:
@@ -108,7 +133,7 @@ class SentencePiece(Segmenter):
         text = "\n".join(lines)
         if SPACE in text:
             lines = text.replace(SPACE, _LITERAL_SPACE_SIGN).split("\n")
-        split = list(map(self._spell, self._processor.encode(lines, num_threads=1)))
+        split = self._speller.lines(self._ids(lines))
         if BREAK in text:
             split = [line.replace(" <0x01>", "") for line in split]
         if SPACE in text:
@@ -117,6 +142,8 @@ class SentencePiece(Segmenter):
 
     def surfaces(self, pieces: Sequence[str]) -> list[str]:
         """A character spelled in bytes belongs to its last piece. Broken bytes are dropped."""
+        if "<" not in "".join(pieces):
+            return [piece.replace(SPACE, " ") for piece in pieces]
         decoder = codecs.getincrementaldecoder("utf-8")("ignore")
         surfaces = []
         for piece in pieces:
@@ -125,6 +152,12 @@ class SentencePiece(Segmenter):
             else:
                 surfaces.append("" if piece in SPECIALS else piece.replace(SPACE, " "))
         return surfaces
+
+    def texts(self, groups: Iterable[Sequence[str]]) -> Iterator[str]:
+        """The text of each group of pieces, as `surfaces` gives it."""
+        for pieces in groups:
+            text = "".join(pieces)
+            yield "".join(self.surfaces(pieces)) if "<" in text else text.replace(SPACE, " ")
 
 
 class SentencePieceBpe(SentencePiece):
