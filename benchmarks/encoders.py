@@ -31,7 +31,8 @@ def distinct_lines(paths):
 def fit(name, sample, folder):
     method = Method(Settings(name, "en", "en", PIECES, segmenter=segmenter_for(name)))
     method.fit_case(lambda _: sample)
-    method.fit_subwords(lambda side: sample if side == "src" else [])
+    pieces_from = sample if name == "marker" else sample[::20]
+    method.fit_subwords(lambda side: pieces_from if side == "src" else [])
     (folder / name).mkdir()
     method.save(folder / name)
 
@@ -52,12 +53,12 @@ def main(paths, folder):
     lines = distinct_lines(paths)
     # sacremoses cannot load a model whose words hold no-break spaces.
     sample = [" ".join(line.split()) for line in lines[:: max(1, len(lines) // 30_000)]]
-    for name in ("marker", "etchegoyhen", "inca", "relative", "truecase"):
+    for name in ("marker", "etchegoyhen", "inca", "relative", "relative2", "truecase"):
         fit(name, sample, folder)
     model = io.BytesIO()
     sentencepiece.SentencePieceTrainer.train(
         sentence_iterator=iter(sample), model_writer=model, vocab_size=PIECES, byte_fallback=True,
-        hard_vocab_limit=False, minloglevel=2,
+        hard_vocab_limit=False, minloglevel=2, num_threads=1,
     )  # fmt: skip
 
     def ours(name, subwords=False):
@@ -77,7 +78,7 @@ def main(paths, folder):
         truecaser = sacremoses.MosesTruecaser(str(folder / "truecase/src/truecase-model"))
         return lambda text: (truecaser.truecase(x, return_str=True, use_known=True) for x in text)
 
-    schemes = ("marker", "etchegoyhen", "inca", "relative")
+    schemes = ("marker", "etchegoyhen", "inca", "relative", "relative2")
     contests = [
         ("SentencePiece", plain_sentencepiece, {"marker, to pieces": ours("marker", True)}),
         ("pyonmttok", opennmt, {name: ours(name) for name in schemes}),

@@ -1,21 +1,28 @@
 """Each method does what its paper, or its description, says."""
 
+import copy
 import gzip
 import re
 from collections import Counter, defaultdict
 from statistics import fmean
+from types import SimpleNamespace
 
 import pytest
 import sacremoses
 from casemt.casing.inca import Inca
+from casemt.casing.letters import letters_of
 from casemt.casing.marker import Marker
 from casemt.casing.recaser import Recaser
 from casemt.casing.relative import Relative
+from casemt.casing.scan import WORD, Scan
+from casemt.casing.spellings import Endings
 from casemt.casing.trigram import BOUNDARY, MAX_IDS, TrigramModel
 from casemt.casing.truecase import Truecase
+from casemt.casing.usual_shapes import UsualShapes
 from casemt.errors import CasemtError
 from casemt.methods.registry import SEGMENTERS, look_up
 from casemt.methods.tokenizers import Moses, MosesWmt
+from casemt.text.case import case_of
 from casemt.text.lines import count_tokens, read_lines
 from hypothesis import given
 from hypothesis import strategies as st
@@ -134,6 +141,37 @@ def test_inca(line, encoded):
 )
 def test_relative(line, encoded):
     assert learned(Relative, "de", GERMAN).encode(line) == encoded
+
+
+letters = st.text("abß𐐨𐐩", min_size=1, max_size=5)
+words = letters | letters.map(lambda end: "a" * 14 + end)
+spelled = st.sampled_from([str.lower, str.capitalize, str.upper])
+
+
+@given(
+    st.dictionaries(words, spelled, max_size=8),
+    st.dictionaries(st.sampled_from(["aab", "aaa", "aaab", "aaaaab", "aa𐐨"]), st.booleans()),
+    st.lists(words, max_size=8),
+)
+def test_usual_shapes_never_differ_from_a_plain_look_up(forms, verdicts, others):
+    spellings, endings = {word: form(word) for word, form in forms.items()}, Endings(verdicts)
+    asked = [*spellings, *others]
+    scan = Scan([" ".join(asked)], letters_of("en"))
+    shapes = UsualShapes(spellings, endings, case_of("en")).of(scan.codes, *scan.runs(WORD))
+    for word, is_lower, is_capitalised in zip(asked, *shapes, strict=True):
+        usual = spellings.get(word, word.capitalize() if endings.is_capitalised(word) else word)
+        is_exact = word.isascii() and len(word) < 16 and usual in (word, word.capitalize())
+        assert is_lower == (usual == word) or not (is_lower or is_exact)
+        assert is_capitalised == (usual == word.capitalize()) or not (is_capitalised or is_exact)
+
+
+def test_pieces_are_sentencepieces_own_with_or_without_its_inner_interface():
+    segmenter = copy.copy(fitted("raw").segmenter)
+    lines = ["", "The man 𐐨 sees", "a", "", "", "東 <b>", ""]
+    expected = [" ".join(pieces) for pieces in segmenter._processor.encode(lines, out_type=str)]
+    assert segmenter.split(lines) == expected
+    segmenter._processor = SimpleNamespace(encode=segmenter._processor.encode)
+    assert segmenter.split(lines) == expected
 
 
 def test_relative_is_no_longer_than_raw_even_in_all_caps(shared):

@@ -11,8 +11,8 @@ from casemt.casing import scan as kinds
 from casemt.casing.letters import WORD
 from casemt.casing.scan import Scan, cut, lines_of
 from casemt.casing.scheme import BatchScheme
-from casemt.casing.spellings import WORDS, commonest_spellings, count_bounded, is_all_caps
-from casemt.casing.word_filter import WordFilter
+from casemt.casing.spellings import WORDS, Endings, commonest_spellings, count_bounded, is_all_caps
+from casemt.casing.usual_shapes import UsualShapes
 from casemt.text.escaping import Escaper
 from casemt.text.lines import read_lines, write_lines
 from casemt.text.memo import Memo
@@ -65,20 +65,24 @@ class Inca(BatchScheme):
         return word
 
     @cached_property
-    def _listed(self) -> WordFilter:
-        return WordFilter(self._spellings)
+    def _usual_shapes(self) -> UsualShapes:
+        return UsualShapes(self._spellings, Endings({}), self.case)
 
     def encode_batch(self, lines: Sequence[str]) -> list[str]:
         lines = _ESCAPER.escape_all(lines)
         scan = Scan(lines, self.letters)
         starts, ends = scan.runs(kinds.WORD)
         is_first = scan.first_from(starts, scan.line_starts)
+        folded, codes = scan.folded(), scan.codes.copy()
+        is_lower, is_capitalised = self._usual_shapes.of(folded, starts, ends)
+        # Words that are capitalised as expected need no Python: lower them.
+        is_simple = scan.are_plainly_capitalised(starts, ends)
+        is_simple &= is_capitalised | (is_lower & is_first)
+        codes[starts[is_simple]] = folded[starts[is_simple]]
         chosen = np.flatnonzero(
-            is_first
-            | scan.have_capitals(starts, ends)
-            | self._listed.matches(scan.codes, starts, ends)
+            (is_first | scan.have_capitals(starts, ends) | ~is_lower) & ~is_simple
         )
-        parts = cut(scan.codes, starts[chosen], ends[chosen])
+        parts = cut(codes, starts[chosen], ends[chosen])
         places = zip(is_first[chosen].tolist(), parts[1::2], strict=True)
         parts[1::2] = [self._memos[first][word] for first, word in places]
         encoded = lines_of(parts)

@@ -39,7 +39,8 @@ def _past_separators(scan: Scan, positions: Positions) -> Positions:
 
 def _shifted(flags: Flags, by: int) -> Flags:
     """Each run's view of the run `by` places after it; False where there is none."""
-    return np.pad(flags, abs(by))[abs(by) + by :][: len(flags)]
+    edge = np.zeros(abs(by), bool)
+    return np.concatenate([edge, flags, edge])[abs(by) + by :][: len(flags)]
 
 
 class Marker(BatchScheme):

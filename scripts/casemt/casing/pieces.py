@@ -3,6 +3,7 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
+from itertools import repeat
 
 from casemt.casing.handling import Coder, Handling
 from casemt.casing.letters import Letters
@@ -81,7 +82,9 @@ class _PieceCoder:
         written = []
         for chunks, split in zip(chunked, segmented, strict=True):
             pieces = split.split(" ")
-            shapes = shapes_of(chunks, self._segmenter.surfaces(pieces), self._letters)
+            shapes: Iterable[Shape] = repeat(Shape.LOWER)
+            if len(chunks) > 1 or self._letters.has_capital(chunks[0]):
+                shapes = shapes_of(chunks, self._segmenter.surfaces(pieces), self._letters)
             written.append(" ".join(map(self._notation.write, pieces, shapes)))
         return written
 

@@ -28,7 +28,7 @@ from casemt.casing.scan import (
 )
 from casemt.casing.scheme import BatchScheme
 from casemt.casing.spellings import WORDS, Endings, commonest_spellings, count_bounded, is_all_caps
-from casemt.casing.word_filter import WordFilter
+from casemt.casing.usual_shapes import UsualShapes
 from casemt.text.files import read_json, write_json
 from casemt.text.lines import batched
 from casemt.text.memo import Memo
@@ -149,23 +149,22 @@ class Relative(BatchScheme):
         return "".join(self._recase.get(marker, str)(chunk) for chunk, marker in chunks)
 
     @cached_property
-    def _expected_with_capital(self) -> WordFilter:
-        words = (folded for folded, word in self._spellings.items() if word != folded)
-        return WordFilter(words, self._endings.capitalised())
+    def _usual_shapes(self) -> UsualShapes:
+        return UsualShapes(self._spellings, self._endings, self.case)
 
     def _mark_words(
         self, scan: Scan, starts: Positions, ends: Positions, has_capital: Flags
     ) -> str:
         is_start = _sentence_starts(scan, starts)
         folded = scan.folded()
-        is_listed = self._expected_with_capital.matches(folded, starts, ends)
-        # Most names are in no list, and need no look-up: lower them, and mark those inside.
-        is_simple = scan.are_plainly_capitalised(starts, ends) & ~is_listed
-        simple, marked = starts[is_simple], ends[is_simple & ~is_start]
+        is_lower, is_capitalised = self._usual_shapes.of(folded, starts, ends)
+        # Most capitalised words need no Python: lower them, and mark the surprises.
+        is_simple = scan.are_plainly_capitalised(starts, ends) & (is_lower | is_capitalised)
+        simple, marked = starts[is_simple], ends[is_simple & is_lower & ~is_start]
         codes = scan.codes.copy()
         codes[simple] = folded[simple]
 
-        rest = np.flatnonzero((is_listed | is_start | has_capital) & ~is_simple)
+        rest = np.flatnonzero((~is_lower | is_start | has_capital) & ~is_simple)
         shift = np.searchsorted(marked, starts[rest])
         parts = cut(inserted(codes, marked, TITLE), starts[rest] + shift, ends[rest] + shift)
         memos, places = self._memos, is_start[rest].tolist()

@@ -73,8 +73,9 @@ class Endings:
                 return known[ending]
         return False
 
-    def capitalised(self) -> list[str]:
-        return [ending for ending, verdict in self._capitalised.items() if verdict]
+    def verdicts(self) -> Mapping[str, bool]:
+        """For each known ending, whether its words are capitalised."""
+        return self._capitalised
 
     def save(self, folder: Path) -> None:
         write_json(folder / "endings.json", self._capitalised)

@@ -7,7 +7,8 @@ import numpy as np
 
 from casemt.casing.scan import Codes, Flags, Positions, codes_of
 
-_HASH_BITS = 21
+_SPARE_BITS = 4  # a table has 16 to 32 places a word: it is sparse, and no larger than needed
+_MOST_BITS = 24
 
 
 class WordFilter:
@@ -31,12 +32,13 @@ class WordFilter:
         self._last_letters = _table(partial(_ending_hashes, self._shortest), endings)
 
     def matches(self, codes: Codes, starts: Positions, ends: Positions) -> Flags:
-        found = self._words.take(_word_hashes(codes, starts, ends))
+        found = _holds(self._words, _word_hashes(codes, starts, ends))
         if self._endings:
             hashes = _ending_hashes(self._shortest, codes, starts, ends)
-            left = np.flatnonzero(self._last_letters.take(hashes))
+            left = np.flatnonzero(_holds(self._last_letters, hashes))
+            last = ends[left]
             for length, table in self._endings.items():
-                found[left] |= table.take(_ending_hashes(length, codes, starts[left], ends[left]))
+                found[left] |= _holds(table, _ending_hashes(length, codes, starts, last))
         return found
 
 
@@ -45,16 +47,24 @@ def _table(
 ) -> Flags:
     codes = codes_of("".join(f"{text}\n" for text in texts))
     ends = np.flatnonzero(codes == ord("\n"))
-    table = np.zeros(1 << _HASH_BITS, bool)
-    table[hashes_of(codes, np.concatenate([[0], ends + 1])[:-1], ends)] = True
+    table = np.zeros(1 << min(len(ends).bit_length() + _SPARE_BITS, _MOST_BITS), bool)
+    table[_places(table, hashes_of(codes, np.concatenate([[0], ends + 1])[:-1], ends))] = True
     return table
+
+
+def _places(table: Flags, hashes: Codes) -> Codes:
+    return hashes >> np.uint32(33 - len(table).bit_length())
+
+
+def _holds(table: Flags, hashes: Codes) -> Flags:
+    return table.take(_places(table, hashes))
 
 
 def _hash(mixed: Codes, codes: Codes, places: Iterable[Positions]) -> Codes:
     for place in places:
         mixed ^= codes.take(place, mode="clip")
         mixed *= np.uint32(0x9E3779B1)
-    return mixed >> np.uint32(32 - _HASH_BITS)
+    return mixed
 
 
 def _word_hashes(codes: Codes, starts: Positions, ends: Positions) -> Codes:

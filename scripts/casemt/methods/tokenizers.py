@@ -21,7 +21,7 @@ class Tokenizer:
         return line
 
     def tokenize_all(self, lines: list[str], is_tokenized: bool) -> list[str]:
-        return list(map(self.adopt if is_tokenized else self.tokenize, lines))
+        return lines
 
     def adopt(self, tokens: str) -> str:
         """What `tokenize` would return, for text that was split already."""
@@ -41,6 +41,9 @@ class Moses(Tokenizer):
         self._tokenizer = sacremoses.MosesTokenizer(lang)
         # sacremoses' Czech rules raise on some token sequences that a model can emit.
         self._detokenizer = sacremoses.MosesDetokenizer("de" if lang == "cs" else lang)
+
+    def tokenize_all(self, lines: list[str], is_tokenized: bool) -> list[str]:
+        return list(map(self.adopt if is_tokenized else self.tokenize, lines))
 
     def _normalize(self, text: str) -> str:
         return text

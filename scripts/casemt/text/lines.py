@@ -1,6 +1,5 @@
 """Streams of UTF-8 lines. A line ends at a line feed and nowhere else."""
 
-import gzip
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -9,6 +8,7 @@ from pathlib import Path
 from typing import IO, TypeVar, cast
 
 import numpy as np
+from isal import igzip
 
 from casemt.errors import CasemtError
 from casemt.text.files import atomic
@@ -16,6 +16,7 @@ from casemt.text.files import atomic
 T = TypeVar("T")
 
 BATCH_LINES = 2000
+_BLOCK_CHARACTERS = 1 << 16
 _ASCII_CONTROL = re.compile("[\x00-\x1f\x7f]")
 
 
@@ -54,11 +55,11 @@ def batched(items: Iterable[T], size: int = BATCH_LINES) -> Iterator[list[T]]:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Lines of a file that casemt wrote. Users' files go through `corpus.reading`."""
-    opener = gzip.open if path.suffix == ".gz" else open
+    """Lines of a file that casemt wrote. Users' files go through `formats.reading`."""
+    opener = igzip.open if path.suffix == ".gz" else open
     with opener(path, "rt", encoding="utf-8", newline="\n") as stream:
-        for line in stream:
-            yield line.removesuffix("\n")
+        while block := stream.read(_BLOCK_CHARACTERS) + stream.readline():
+            yield from block.removesuffix("\n").split("\n")
 
 
 class LineWriter:
@@ -82,7 +83,7 @@ def line_writer(path: Path) -> Iterator[LineWriter]:
         stream: IO[bytes] = stack.enter_context(scratch.open("wb"))
         if path.suffix == ".gz":
             # No name or time in the header, so that equal text gives equal files.
-            compressed = gzip.GzipFile("", "wb", compresslevel=1, fileobj=stream, mtime=0)
+            compressed = igzip.IGzipFile("", "wb", 1, stream, mtime=0)  # type: ignore[no-untyped-call]
             stream = cast(IO[bytes], stack.enter_context(compressed))
         yield LineWriter(stream)
 
