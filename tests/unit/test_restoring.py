@@ -23,6 +23,7 @@ PROTECTED = """
     &Auml; &#xE4; https://example.org/a/B?Q=x#Top HTTP://EXAMPLE.ORG/THE WWW.Example.ORG
     example.com/a/B t.co/ThE Help.Desk+Old@example.org README.md /usr/Local/THE ~/Old src/The/Dog.py
     C:\\Users\\Old XK-450B RT-AX88U xk-450b A4 B2B x86 v2.1b 4K SKU-12345 12-A Т-34 5kg
+    localhost:8080/The 192.168.0.1/The
 """.split()  # noqa: SIM905
 PROTECTED += ['<a href="the/Dog" title="THE old">', "{{ the.Name | upper }}", "<!-- The DOG -->"]
 PROTECTED += ["{N, plural, one {# Dog} other {# DOGS of {Name}}}"]
@@ -126,6 +127,7 @@ def test_ordinary_words_are_not_protected(text):
         ("tHE DOG SEES A BALL.", "Der Hund sieht einen Ball.", None),
         ("THE DOG SEES %s AND {name}.", "Der Hund sieht % s und name.", "DER HUND SIEHT % s UND name."),
         ("THE DOG SEES example.org/in", "Er ist in example. org / in", "ER IST IN example. org / in"),
+        ("THE DOG SEES https://example.org/a/b", "Siehe https: //example.org/a / b", "SIEHE https: //example.org/a / b"),
         ("THE DOG SEES G20.", "Der G20-Gipfel ist groß.", "DER G20-GIPFEL IST GROSS."),
         ("THE DOG SEES A BALL.", "", None),
     ],

@@ -1,7 +1,6 @@
 """Puts the capitals that a source was typed with into its translation."""
 
 from collections import Counter
-from itertools import accumulate
 
 from casemt.restoring.alignment import Alignment
 from casemt.restoring.judging import Verdict
@@ -18,6 +17,7 @@ _QUIET = (LOWER, TITLE, MIXED)
 def recapitalized(
     typed: str, verdict: Verdict, translation: str, alignment: Alignment, case: Case
 ) -> str:
+    """Parts in capitals are matched by their punctuation, and other words by the alignment."""
     is_all_capitals = verdict.in_capitals == [range(len(verdict.spellings))] and typed.isupper()
     if is_all_capitals and not (spans(typed) or spans(translation)):
         return case.upper(translation)
@@ -56,20 +56,25 @@ def _broken_spans(typed: str, translation: str, target: Split) -> set[int]:
         Counter(line[start:end] for start, end, _ in spans(line)) for line in (typed, translation)
     )
     lost = {tuple(WORD.findall(span.replace("_", " ")))[:_LONGEST_SPAN] for span in given - kept}
-    return {
-        number
+    if not lost:
+        return set()
+    found = list(WORD.finditer(translation.replace("_", " ")))
+    words = tuple(word[0] for word in found)
+    offsets = {
+        word.start()
         for length in set(map(len, lost))
-        for start in range(len(target.words))
-        if tuple(target.words[start : start + length]) in lost
-        for number in range(start, start + length)
+        for start in range(len(words))
+        if words[start : start + length] in lost
+        for word in found[start : start + length]
     }
+    return {number for number, offset in enumerate(target.offsets()) if offset in offsets}
 
 
 def _boundaries(line: Split, stops: tuple[str, ...]) -> dict[int, float]:
     """The words that follow such punctuation, each with how far into the line it is."""
-    offsets = list(accumulate((len(word) + 1 for word in line.words), initial=0))
-    found = (n for n in range(1, len(line.words)) if line.gaps[n].stop in stops)
-    return {number: offsets[number] / offsets[-1] for number in found}
+    offsets = line.offsets()
+    found = (n for n in range(1, len(offsets)) if line.gaps[n].stop in stops)
+    return {number: offsets[number] / (offsets[-1] + len(line.words[-1])) for number in found}
 
 
 def _matching_boundaries(source: Split, target: Split) -> dict[int, int]:

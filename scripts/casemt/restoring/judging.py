@@ -68,8 +68,10 @@ class Judge:
             small, capitalised, other = odds[number]
             odds[number] = 0.0, small + capitalised, other
         self._guesses = [
-            word.spellings[OTHER if other > small and other > capitalised else capitalised > small]
-            for word, (small, capitalised, other) in zip(line.words, odds, strict=True)
+            word.spellings[
+                OTHER if small < other > capital else CAPITALISED if capital > small else SMALL
+            ]
+            for word, (small, capital, other) in zip(line.words, odds, strict=True)
         ]
         for found in _LETTER_AFTER_NUMBER.finditer(line.shapes):
             word = line.words[found.end() - 1]
@@ -95,11 +97,16 @@ class Judge:
             guesses[n] if n in loud else self._untitled(n) if n in titled else self._mended(n)
             for n in everything
         ]
-        for number in range(len(words) - 1, 0, -1):
-            is_mended = words[number].shape == LOWER and spellings[number] != words[number].typed
-            if is_mended and words[number - 1].shape == LOWER and number not in self._line.starts:
-                spellings[number - 1] = guesses[number - 1]  # the rest of a name: new York
+        self._complete_names(spellings)
         return Verdict(spellings, [n for n in sorted(loud) if guesses[n] != words[n].typed], parts)
+
+    def _complete_names(self, spellings: list[str]) -> None:
+        """A word that lacked its capital may have company, as in "new york"."""
+        for number in reversed(self._everything[1:]):
+            is_mended = spellings[number] != self._words[number].typed
+            is_pair = self._shapes[number - 1 : number + 1] == LOWER * 2
+            if is_mended and is_pair and number not in self._line.starts:
+                spellings[number - 1] = self._guesses[number - 1]
 
     def _natural(self, number: int) -> float:
         """The chance that a word is naturally spelled as it was typed."""

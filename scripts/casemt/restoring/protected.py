@@ -40,8 +40,8 @@ _ADDRESSES = (
     rf"(?<![A-Za-z])(?:[A-Za-z]{{2,12}}://|(?i:mailto|urn):\w|[A-Za-z]:\\){_REST}",
     rf"(?<![^\s(\"'=>])(?:(?:~|\.\.?)?/|\.{{0,2}}\\\\?|\*?\.(?=[a-z]))[\w.]{_REST}",
 )
-# A token of joined parts. Which of them are protected is easier to say in Python.
-_JOINED = r"(?<![^\W_])(?=[^\W\d_]*+[\d_]|\w++[-+./@]\w)\w++(?:[-+./@]\w++)*+"
+# A token of joined parts. `spans` decides whether it is a name, a code or ordinary words.
+_JOINED = r"(?<![^\W_])(?=[^\W\d_]*+[\d_]|\w++[-+./@:]\w)\w++(?:[-+./@]\w++)*+"
 _KINDS = {
     "opaque": _PLACEHOLDERS,
     "markup": _MARKUP,
@@ -55,7 +55,10 @@ _SPAN = re.compile(
     + ")"
 )
 _MAY_HAVE_SPANS = re.compile(r"[\d%{<&@$#_/\\`\[.:-](?:(?<![.:-])|(?<!-)\w|(?<=-)(?<!\w-))").search
-_NAMED = re.compile(r"@|[^\W_]_++[^\W_]|^__|\w\w\.[^\W\d_]{2}|\.(?i:com?|org|net)\b").search
+_NAMED = re.compile(
+    r"@|[^\W_]_++[^\W_]|^__"  # an e-mail address or identifier
+    r"|\w\w\.[^\W\d_]{2}|(?i:\.(?:com?|org|net)\b|^localhost$)|\d(?:\.\d++){3}"  # a file or host
+).search
 _PATH = re.compile(rf"(?::\d++)?(?:[/?#\\]{_REST})?").match
 _PARTS = re.compile(r"[^-+./_]+")
 _HAS_DIGIT = re.compile(r"\d").search

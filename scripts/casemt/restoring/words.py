@@ -71,6 +71,10 @@ class Split:
             parts = [line[a:b] for a, b in pairwise(accumulate(map(len, parts), initial=0))]
         self._parts = parts
 
+    def offsets(self) -> list[int]:
+        """Where each word starts in the line."""
+        return list(accumulate(map(len, self._parts)))[:-1:2]
+
     def rewritten(self, words: list[str]) -> str:
         """The line with these words in place of its own."""
         parts = self._parts.copy()
