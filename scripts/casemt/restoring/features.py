@@ -22,6 +22,7 @@ _ROW_SIZE = 4 + _CODES.size
 """A place in a line is a row of the gap before it, then of its word."""
 _WINDOW_SIZE = (2 * REACH + 1) * _ROW_SIZE
 NO_WORD = bytes(_CODES.size)
+_MARGIN = bytes(_ROW_SIZE * REACH)
 # A feature joins traits. "word-1" is the word before, and "gap+1" the gap after this word.
 _TEMPLATES = (
     "counts", "word", "end3", "end4", "start", "outline", "stem", "head",
@@ -69,7 +70,7 @@ def rows(line: Line, described: list[bytes]) -> bytes:
     parts[1:-1:2] = described
     for number in line.starts:
         parts[2 * number] = parts[2 * number][::-1]  # a code of its own
-    return bytes(_ROW_SIZE * REACH) + b"".join(parts) + bytes(_ROW_SIZE * (REACH - 1))
+    return b"".join([_MARGIN, *parts, _MARGIN])
 
 
 def windows(line_rows: bytes, numbers: Iterable[int]) -> list[bytes]:
@@ -81,7 +82,7 @@ def hashed(some_windows: list[bytes]) -> tuple[Table, NDArray[np.float32]]:
     """For the middle word of each window, a column of features and a row of log odds."""
     shape, data = (len(some_windows), _WINDOW_SIZE // 4), b"".join(some_windows)
     codes: Table = np.ndarray(shape, "<u4", data)
-    return _FACTORS @ codes.T, np.ndarray(shape, "<f4", data)[:, _LOG_ODDS]
+    return _FACTORS.dot(codes.T), np.ndarray(shape, "<f4", data)[:, _LOG_ODDS]
 
 
 def _kind(counts: tuple[int, int, int], total: int) -> str:

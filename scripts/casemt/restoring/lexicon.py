@@ -13,6 +13,7 @@ from casemt.casing.spellings import MAX_SPELLINGS, by_frequency, count_bounded
 from casemt.restoring.words import CASELESS, LETTER, LOWER, MIXED, TITLE, UPPER, Split, shape_of
 from casemt.text.case import case_of
 from casemt.text.lines import read_lines, write_lines
+from casemt.text.memo import Memo
 
 SMALL, CAPITALISED, OTHER = range(3)
 """The classes of natural spelling. NATO and iPad are both of the last."""
@@ -23,7 +24,7 @@ CLASS_OF = {
 }
 INITIAL, DOTTED = "^", "."
 """Prefixes of counted forms: where a sentence might start, and before a dot in mid-line."""
-CACHED_WORDS = 1 << 16
+_CACHED_WORDS = 1 << 16
 _FILE = "spellings.txt"
 _PRIOR = (0.12, 0.07, 0.01)  # added to the counts of the classes
 _UNSEEN = "0,0,0,0,0"
@@ -46,7 +47,7 @@ def count_forms(lines: Iterable[str], limit: int = MAX_SPELLINGS) -> Counter[str
     return count_bounded(map(forms, map(Split, lines)), limit)
 
 
-@lru_cache(CACHED_WORDS)
+@lru_cache(_CACHED_WORDS)
 def _parsed(numbers: str) -> tuple[tuple[int, int, int], int, tuple[float, float, float], bool]:
     """An entry's counts by class, total and odds, and whether a dot mostly follows the word."""
     small, capitalised, other, initial, dotted = map(int, numbers.split(","))
@@ -81,7 +82,8 @@ class Lexicon:
     def __init__(self, lang: str, entries: dict[str, str], size: int) -> None:
         self.lang, self._case, self._fold = lang, case_of(lang), letters_of(lang).fold
         self.entries, self.size = entries, size
-        self.word = lru_cache(CACHED_WORDS)(self._word)
+        self._words = Memo(self._word)
+        self.word = self._words.__getitem__
 
     @classmethod
     def of(cls, lang: str, forms: Mapping[str, int]) -> "Lexicon":
@@ -119,6 +121,11 @@ class Lexicon:
     def load(cls, lang: str, folder: Path) -> "Lexicon":
         size, *lines = read_lines(folder / _FILE)
         return cls(lang, dict(line.split("\t") for line in lines), int(size))
+
+    def words(self, typed: list[str]) -> list[Word]:
+        if len(self._words) > _CACHED_WORDS:
+            self._words.clear()
+        return list(map(self.word, typed))
 
     def key(self, word: str) -> str:
         """Upper case, which is all that `Straße` and `STRASSE` have in common, and no numbers."""

@@ -7,7 +7,7 @@ from casemt.restoring.words import DOT, END, Split
 class Line:
     def __init__(self, split: Split, lexicon: Lexicon) -> None:
         self.gaps = split.gaps
-        self.words = list(map(lexicon.word, split.words))
+        self.words = lexicon.words(split.words)
         self.shapes = "".join([word.shape for word in self.words])
         self.stops = [n for n, gap in enumerate(self.gaps[1:-1], 1) if gap.stop]
         self.starts = set(filter(self._starts_sentence, self.stops))

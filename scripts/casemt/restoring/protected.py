@@ -54,7 +54,10 @@ _SPAN = re.compile(
     + "|".join(f"(?P<{kind}>{'|'.join(patterns)})" for kind, patterns in _KINDS.items())
     + ")"
 )
-_MAY_HAVE_SPANS = re.compile(r"[\d%{<&@$#_/\\`\[.:-](?:(?<![.:-])|(?<!-)\w|(?<=-)(?<!\w-))").search
+_HINT = re.compile(
+    r"[\d%{<&@$#_/\\`\[.:-](?:(?<![\d.:-])|(?<=[.:])\w|(?<=-)(?<!\w-)"
+    r"|(?<=\d)(?:[^\W\d]|[-+]|(?<=[^\W\d].)|(?<=[-+].)))"
+).search
 _NAMED = re.compile(
     r"@|[^\W_]_++[^\W_]|^__"  # an e-mail address or identifier
     r"|\w\w\.[^\W\d_]{2}|(?i:\.(?:com?|org|net)\b|^localhost$)|\d(?:\.\d++){3}"  # a file or host
@@ -88,11 +91,16 @@ def _code_length(token: str) -> int:
     return end if is_code else 0
 
 
+def _next_match(line: str, start: int) -> re.Match[str] | None:
+    """A span's first token has a hint, so the search can begin at the next token that has."""
+    hint = _HINT(line, start)
+    return hint and _SPAN.search(line, max(start, line.rfind(" ", start, hint.start())))
+
+
 def spans(line: str) -> list[tuple[int, int, str]]:
     """The start and end of each protected span, and the character that stands for it."""
-    found = []
-    match = _SPAN.search(line) if _MAY_HAVE_SPANS(line) else None
-    while match:
+    found, end = [], 0
+    while match := _next_match(line, end):
         start, end = match.span()
         if match.lastgroup != "joined":
             found.append((start, end, INVISIBLE if match.lastgroup == "markup" else OPAQUE))
@@ -101,15 +109,16 @@ def spans(line: str) -> list[tuple[int, int, str]]:
             found.append((start, end, OPAQUE))
         elif length := _code_length(match[0]):
             found.append((start, start + length, OPAQUE))
-        match = _SPAN.search(line, end)
     return found
 
 
 def masked(line: str) -> str:
     """The line at its own length, with each protected span blotted out."""
+    if not (found := spans(line)):
+        return line
     pieces: list[str] = []
     done = 0
-    for start, end, stand_in in spans(line):
+    for start, end, stand_in in found:
         pieces += line[done:start], stand_in * (end - start)
         done = end
     return "".join(pieces) + line[done:]

@@ -29,7 +29,7 @@ _SMALL_AFTER_STOP = re.compile(r"[.!?¿¡。！？](?:(?<![.!?])|\W{1,9}+[^\W\dA
 _DOUBTFUL, _SMALL, _PLAIN = range(3)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, slots=True)
 class Restored:
     typed: str
     """The line as given."""
