@@ -2,6 +2,7 @@
 
 import random
 from collections.abc import Iterator, Sequence
+from math import exp
 from pathlib import Path
 
 import numpy as np
@@ -20,15 +21,9 @@ _BATCH = 512
 _RATE = 0.08
 _BITS = range(12, 22)  # of a feature's hash, by the size of the text
 
+_ONES = np.ones(features.PER_WORD, np.float32)
+
 Floats = NDArray[np.float32]
-
-
-def _predict(weights: Floats, windows: list[bytes]) -> tuple[Floats, NDArray[np.integer]]:
-    """The odds for the middle word of each window, and the rows of weights that gave them."""
-    hashes, log_odds = features.hashed(windows)
-    used = hashes >> (33 - len(weights).bit_length())
-    odds = np.exp(np.add.reduce(weights.take(used, axis=0)) + log_odds)
-    return odds, used
 
 
 class ContextModel:
@@ -36,6 +31,7 @@ class ContextModel:
 
     def __init__(self, lexicon: Lexicon, weights: Floats, traits: NDArray[np.void]) -> None:
         self._weights, self._traits = weights, traits
+        self._bits = len(weights).bit_length() - 1
         # Describing each word at first sight would take a fifth of the time for a short text.
         self._describer = Describer(
             lexicon, dict(zip(lexicon.entries, traits.tolist(), strict=True))
@@ -49,21 +45,26 @@ class ContextModel:
         rows = features.rows(line, described) if doubtful else b""
         for start in range(0, len(doubtful), _BATCH):
             batch = doubtful[start : start + _BATCH]
-            predicted, _ = _predict(self._weights, features.windows(rows, batch))
-            for number, odds in zip(batch, predicted.tolist(), strict=True):
-                found[number] = odds
+            used = features.hashed(features.windows(rows, batch), self._bits)
+            # For a handful of words, numpy's sum and exp cost more to start than these take.
+            scores = _ONES.dot(self._weights.take(used, axis=0).reshape(len(used), -1)).tolist()
+            for at, number in enumerate(batch):
+                (small, capital, other), (a, b, c) = found[number], scores[3 * at : 3 * at + 3]
+                found[number] = small * exp(a), capital * exp(b), other * exp(c)
         return found
 
     @classmethod
     def fit(cls, lexicon: Lexicon, lines: Sequence[str]) -> "ContextModel":
         """One pass of AdaGrad over the natural lines that the lexicon was counted on."""
-        shape = 1 << min(max(lexicon.size.bit_length() - 2, _BITS[0]), _BITS[-1]), 3
+        bits = min(max(lexicon.size.bit_length() - 2, _BITS[0]), _BITS[-1])
+        shape = 1 << bits, 3
         weights, squares = np.zeros(shape, np.float32), np.full(shape, 0.1, np.float32)
         for batch in batched(_examples(lexicon, lines), _BATCH):
-            odds, used = _predict(weights, [window for window, _ in batch])
+            windows, own_odds, labels = zip(*batch, strict=True)
+            used = features.hashed(list(windows), bits)
+            odds = np.exp(weights[used].sum(axis=0)) * own_odds
             chances = odds / odds.sum(axis=1, keepdims=True)
-            labels = np.array([label for _, label in batch])
-            right = chances * (labels[:, None] >> np.arange(3) & 1) + 1e-30
+            right = chances * (np.array(labels)[:, None] >> np.arange(3) & 1) + 1e-30
             errors = np.tile((chances - right / right.sum(axis=1, keepdims=True)).T, len(used))
             touched, which = np.unique(used.ravel(), return_inverse=True)
             slope = np.stack([np.bincount(which, by_class) for by_class in errors], axis=1)
@@ -84,8 +85,10 @@ class ContextModel:
         )
 
 
-def _examples(lexicon: Lexicon, lines: Sequence[str]) -> Iterator[tuple[bytes, int]]:
-    """The window of each doubtful word, and its right classes as bits.
+def _examples(
+    lexicon: Lexicon, lines: Sequence[str]
+) -> Iterator[tuple[bytes, Sequence[float], int]]:
+    """The window of each doubtful word, its own odds, and its right classes as bits.
 
     Each part of the text is described by a lexicon that lacks that part, so that the model meets
     unknown and rare words about as often as it will in use.
@@ -104,4 +107,5 @@ def _examples(lexicon: Lexicon, lines: Sequence[str]) -> Iterator[tuple[bytes, i
             for number, window in zip(numbers, windows, strict=True):
                 kind = CLASS_OF[line.shapes[number]]
                 may_be_small = kind == CAPITALISED and number in line.starts
-                yield window, 1 << kind | (1 << SMALL if may_be_small else 0)
+                label = 1 << kind | (1 << SMALL if may_be_small else 0)
+                yield window, line.words[number].odds, label

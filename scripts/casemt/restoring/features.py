@@ -3,7 +3,6 @@
 import re
 import struct
 from collections.abc import Iterable, Mapping
-from math import log
 from zlib import crc32
 
 import numpy as np
@@ -17,7 +16,7 @@ Table = NDArray[np.uint32]
 
 REACH = 2  # words on either side
 _TRAITS = "gap counts word kind end2 end3 end4 start outline stem head".split()  # noqa: SIM905
-_CODES = struct.Struct(f"<{len(_TRAITS) - 1}I3f")  # of a word's traits, then its log odds by class
+_CODES = struct.Struct(f"<{len(_TRAITS) - 1}I")  # of a word's traits
 _ROW_SIZE = 4 + _CODES.size
 """A place in a line is a row of the gap before it, then of its word."""
 _WINDOW_SIZE = (2 * REACH + 1) * _ROW_SIZE
@@ -31,6 +30,7 @@ _TEMPLATES = (
     "kind gap+1 word+1", "word word+1", "kind word+1 kind+2",
     "kind-1 gap kind gap+1 kind+1", "kind-2 kind-1 gap kind", "kind gap+1 kind+1 kind+2",
 )  # fmt: skip
+PER_WORD = len(_TEMPLATES)
 _RARE = 6  # a word seen less often is described by its letters too
 _SURE_SHARE = 0.965  # of the smoothed counts: three sightings that agree are enough
 _SHORTEST_RELATIVE = 3
@@ -49,7 +49,6 @@ def _factors() -> Table:
 
 
 _FACTORS = _factors()
-_LOG_ODDS = slice((REACH + 1) * _ROW_SIZE // 4 - 3, (REACH + 1) * _ROW_SIZE // 4)
 
 
 def doubtful(line: Line, described: list[bytes]) -> list[int]:
@@ -78,11 +77,11 @@ def windows(line_rows: bytes, numbers: Iterable[int]) -> list[bytes]:
     return [line_rows[n * _ROW_SIZE : n * _ROW_SIZE + _WINDOW_SIZE] for n in numbers]
 
 
-def hashed(some_windows: list[bytes]) -> tuple[Table, NDArray[np.float32]]:
-    """For the middle word of each window, a column of features and a row of log odds."""
-    shape, data = (len(some_windows), _WINDOW_SIZE // 4), b"".join(some_windows)
-    codes: Table = np.ndarray(shape, "<u4", data)
-    return _FACTORS.dot(codes.T), np.ndarray(shape, "<f4", data)[:, _LOG_ODDS]
+def hashed(some_windows: list[bytes], bits: int) -> Table:
+    """A column of features for the middle word of each window."""
+    codes: Table = np.ndarray((len(some_windows), _WINDOW_SIZE // 4), "<u4", b"".join(some_windows))
+    hashes: Table = _FACTORS.dot(codes.T) >> (32 - bits)
+    return hashes
 
 
 def _kind(counts: tuple[int, int, int], total: int) -> str:
@@ -123,7 +122,7 @@ class Describer:
         codes += [0] * (len(_TRAITS) - 2 - len(codes))
         is_acronym_too = 2 < other < small + capitalised
         is_sure = max(odds) > _SURE_SHARE * sum(odds) and not is_acronym_too
-        return _CODES.pack(sizes + (is_sure or kind == CASELESS), *codes, *map(log, odds))
+        return _CODES.pack(sizes + (is_sure or kind == CASELESS), *codes)
 
     def _letters(self, key: str) -> list[str]:
         """A rare word's ends, its vowels, and the longest known words that start and end it."""
