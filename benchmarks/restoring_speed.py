@@ -1,4 +1,4 @@
-"""Lines per CPU second of the restorer, beside that of release 0.1 (commit 41ae29d).
+"""Lines per CPU second of the restorer, beside that of commit 41ae29d.
 
 python benchmarks/restoring_speed.py RELEASED_CHECKOUT WORK_FOLDER [--dev]
 
