@@ -7,8 +7,10 @@ dependencies:
   - python=3.12
   - pip
   - jinja2>=3.1
+  - lxml>=5
   - matplotlib-base>=3.9
   - numpy>=2.2
+  - openpyxl>=3.1
   - pandas>=2.2
   - psutil>=6
   - pydantic>=2.10
@@ -16,6 +18,7 @@ dependencies:
   - requests>=2.32
   - pip:
       - backports.zstd
+      - isal
       - mtdata==0.5.1
       - pycld2==0.42
       - pymarian==1.12.42; sys_platform == "linux" and platform_machine == "x86_64"

@@ -87,6 +87,7 @@ def with_pair(**changes):
             "test.uper: Unknown variant. Did you mean 'upper'",
         ),
         (tiny_config(variants=["uper"]), "variants: Unknown variant 'uper'"),
+        (with_pair(train={"sacrebleu": "wmt22", "references": ["A", "B"]}), "references: Give one"),
         (with_pair(dev=None), "dev: This key is required to train"),
         (with_pair(train=[]), "train: This key is required, to fit raw"),
         (with_pair(dev={"holdout": 5, "sample": 3}), "'sample' does not go with 'holdout'"),

@@ -72,7 +72,7 @@ def run(words: list[str]) -> None:
     if not {"--directory", "-d"} & set(options):
         require_writable(Path())  # Snakemake would fail on its own log, with a traceback
     # --snakefile ends the list of config files, so that a target may come next.
-    named = ["--configfile", str(config)] * is_named
+    named = ["--configfile", str(config)] if is_named else []
     command = [sys.executable, "-m", "snakemake", *named, "--snakefile", str(SNAKEFILE), *options]
     os.execv(sys.executable, command)
 

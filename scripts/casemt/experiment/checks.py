@@ -14,7 +14,7 @@ from casemt.marian.options import SET_BY_CASEMT
 from casemt.sources import sacrebleu_sets
 from casemt.sources.download import relative_path
 from casemt.sources.source import Source, is_url, without_member
-from casemt.text.languages import langs_of
+from casemt.text.languages import langs_of, shortest
 from casemt.text.variants import VARIANTS
 
 Problems = Iterator[str]
@@ -49,6 +49,8 @@ def _source_problems(key: str, source: Source, role: str, pair: str, plan: Plan)
         count = len(source.files_of(lang))
         if count == 0 or (count > 1 and lang in single):
             yield f"{key}.files.{lang}: Give one file. Only references may be several."
+    if role == "train" and len(source.references or ()) > 1:
+        yield f"{key}.references: Give one. Only a test set may have several."
     if source.sacrebleu:
         for direction in [pair] if role == "train" else directions:
             entry = sacrebleu_sets.catalogue_entry
@@ -115,7 +117,8 @@ def _extra_problems(plan: Plan) -> Problems:
     settings = plan.config.filter
     if settings.language_model:
         yield from under("filter.language_model", check_file, settings.language_model)
-    if any(d.endswith("-ko") for d in plan.directions) and not importlib.util.find_spec("mecab_ko"):
+    targets = {shortest(langs_of(direction)[1]) for direction in plan.directions}
+    if "ko" in targets and not importlib.util.find_spec("mecab_ko"):
         yield "pairs: BLEU for Korean needs sacrebleu's tokeniser: pip install 'sacrebleu[ko]'."
     if vocab := plan.config.comet.vocab:
         yield from under("comet.vocab", check_file, vocab)
