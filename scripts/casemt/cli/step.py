@@ -51,6 +51,7 @@ def _read_order(name: str) -> dict[str, Any]:
 
 
 def _stop_with(pid: int) -> None:
+    time.sleep(1)  # most jobs have ended by then, and are spared the import
     import psutil
 
     try:
