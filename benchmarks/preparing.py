@@ -2,8 +2,8 @@
 
     python benchmarks/preparing.py CHECKOUT ENGLISH_FILE GERMAN_FILE FASTTEXT_MODEL [JOB ...]
 
-Each job runs in a process of its own, the two checkouts in turns. CPU time includes loading models
-but no imports. The other checkout reads the pairs and fits the methods, so both get the same input.
+Each job runs in a process of its own, both checkouts at once, so that they meet the same load. CPU
+time includes loading models but no imports. The other checkout reads pairs and fits methods.
 """
 
 import hashlib
@@ -15,6 +15,8 @@ import shutil
 import subprocess
 import sys
 import tempfile
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from casemt.corpus import augment
@@ -54,7 +56,7 @@ def set_up(english, german, *jobs):
 
 
 def measure(job, model):
-    out = Path("out")
+    out = Path(f"out-{os.getpid()}")
     start = sum(os.times()[:4])  # with child processes, since the filter calls `sort`
     if job in FILTERS:
         run_filter(job, model, out)
@@ -77,23 +79,23 @@ def measure(job, model):
     return seconds / pairs * 1e6, peak, written, size / written, digest.hexdigest()
 
 
-def call(checkout, folder, *words):
+def call(checkout, folder, words):
     environment = {**os.environ, "PYTHONPATH": str(checkout / "scripts")}
     command = [sys.executable, os.path.abspath(__file__), *map(str, words)]
     return json.loads(subprocess.check_output(command, cwd=folder, env=environment))
 
 
 def main(other, english, german, model, jobs, folder):
-    call(other, folder, "set_up", english, german, *jobs)
+    call(other, folder, ["set_up", english, german, *jobs])
     checkouts = (Path(__file__).resolve().parents[1], other)
     print("Each cell is this checkout / the other.\n")
     print("| Job | CPU µs a pair | Ratio | Peak GB | Pairs out | Bytes a pair | Same text |")
     print("|---|--:|--:|--:|--:|--:|---|")
     for job in jobs:
         repeats = 1 if job.startswith("2023") else REPEATS
-        rounds = [
-            [call(c, folder, "measure", job, model) for c in checkouts] for _ in range(repeats)
-        ]
+        measured = partial(call, folder=folder, words=["measure", job, model])
+        with ThreadPoolExecutor() as pool:
+            rounds = [list(pool.map(measured, checkouts)) for _ in range(repeats)]
         ours, theirs = map(min, zip(*rounds, strict=True))
         cells = [
             f"{ours[n]:{form}} / {theirs[n]:{form}}"

@@ -94,8 +94,9 @@ def test_the_2023_filter_keeps_as_much_of_clean_text_as_prism(lang, prism, share
 def test_a_chunk_is_the_text_of_its_pieces():
     segmenter = fitted("raw").segmenter
     pieces = segmenter.split(["the man 𐐨 sees <a> dog"])[0].split(" ")
-    groups = [pieces[start : start + 5] for start in range(len(pieces))]
-    assert list(segmenter.texts(groups)) == ["".join(segmenter.surfaces(g)) for g in groups]
+    texts = ["".join(segmenter.surfaces(pieces[at : at + 5])) for at in range(len(pieces) - 4)]
+    assert sorted(segmenter.windows(pieces, 5)) == sorted(texts)
+    assert list(segmenter.windows(pieces[:4], 5)) == []
 
 
 def assert_verdicts_are_fasttexts(path, langs, texts):

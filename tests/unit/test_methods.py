@@ -22,6 +22,7 @@ from casemt.casing.usual_shapes import UsualShapes
 from casemt.errors import CasemtError
 from casemt.methods.registry import SEGMENTERS, look_up
 from casemt.methods.tokenizers import Moses, MosesWmt
+from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
 from casemt.text.lines import count_tokens, read_lines
 from hypothesis import given
@@ -172,6 +173,14 @@ def test_pieces_are_sentencepieces_own_with_or_without_its_inner_interface():
     assert segmenter.split(lines) == expected
     segmenter._processor = SimpleNamespace(encode=segmenter._processor.encode)
     assert segmenter.split(lines) == expected
+
+
+@pytest.mark.parametrize("method", ["etchegoyhen", "marker"])
+def test_caching_words_does_not_change_bpe(method):
+    model = fitted(method, segmenter="spm-bpe")
+    texts = [case["text"] for case in cases("roundtrip")]
+    lines = [*model.side("src").before_segmentation(texts, False), "", " a  b "]
+    assert model.segmenter.split(lines) == SentencePiece.split(model.segmenter, lines)
 
 
 def test_relative_is_no_longer_than_raw_even_in_all_caps(shared):

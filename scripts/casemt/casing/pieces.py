@@ -3,13 +3,13 @@
 from abc import abstractmethod
 from collections.abc import Iterable, Iterator, Sequence
 from enum import IntEnum
-from itertools import repeat
 
 from casemt.casing.handling import Coder, Handling
 from casemt.casing.letters import Letters
 from casemt.subwords.bpe import WholeWords
 from casemt.subwords.segmenter import BREAK, Demands, Segmenter, WordCache
 from casemt.text.escaping import Escaper
+from casemt.text.memo import Memo
 
 
 class Shape(IntEnum):
@@ -64,6 +64,7 @@ class _PieceCoder:
     def __init__(self, notation: Notation, segmenter: Segmenter) -> None:
         self._notation, self._segmenter = notation, segmenter
         self._letters = notation.letters
+        self._lower = Memo(lambda piece: notation.write(piece, Shape.LOWER))
         self._words = WordCache(self._encode_words)
 
     def _fold(self, chunks: list[str]) -> str:
@@ -77,16 +78,23 @@ class _PieceCoder:
         return self._words.convert(lines)
 
     def _encode_words(self, words: Sequence[str]) -> list[str]:
-        chunked = list(map(self._letters.chunks, words))
-        segmented = self._segmenter.split(list(map(self._fold, chunked)))
-        written = []
-        for chunks, split in zip(chunked, segmented, strict=True):
-            pieces = split.split(" ")
-            shapes: Iterable[Shape] = repeat(Shape.LOWER)
-            if len(chunks) > 1 or self._letters.has_capital(chunks[0]):
-                shapes = shapes_of(chunks, self._segmenter.surfaces(pieces), self._letters)
-            written.append(" ".join(map(self._notation.write, pieces, shapes)))
-        return written
+        has_capital = self._letters.has_capital
+        chunked = [self._letters.chunks(word) if has_capital(word) else [] for word in words]
+        pairs = zip(words, chunked, strict=True)
+        folded = [self._fold(chunks) if chunks else word for word, chunks in pairs]
+        return list(map(self._write, chunked, folded, self._segmenter.split(folded)))
+
+    def _write(self, chunks: list[str], folded: str, split: str) -> str:
+        """A word's pieces with their shapes. A word without a capital has no chunks."""
+        pieces, surfaces = split.split(" "), self._segmenter.surfaces
+        if not chunks:
+            return " ".join(map(self._lower.__getitem__, pieces))
+        is_title = chunks[0][1:] == folded[1:] and chunks[0] == self._letters.title(folded)
+        if is_title and surfaces(pieces[:1])[0].strip(" "):  # the common case, made short
+            first = self._notation.write(pieces[0], Shape.TITLE)
+            return " ".join([first, *map(self._lower.__getitem__, pieces[1:])])
+        shapes = shapes_of(chunks, surfaces(pieces), self._letters)
+        return " ".join(map(self._notation.write, pieces, shapes))
 
     def decode(self, line: str) -> str:
         read = self._notation.read(line.split(" "))

@@ -118,7 +118,7 @@ class PairFilter:
 
     def _chunks(self, units: list[str]) -> Iterator[str]:
         if self._segmenter:
-            return self._segmenter.texts(_ngrams(units, _CHUNK_UNITS))
+            return self._segmenter.windows(units, _CHUNK_UNITS)
         return map(" ".join, _ngrams(units, _CHUNK_UNITS))
 
     def _mostly_in_language(self, lines: list[list[str]], identifier: Identifier) -> list[bool]:

@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from operator import add
 from pathlib import Path
 from typing import Any, cast
 
@@ -11,7 +12,8 @@ import numpy as np
 import sentencepiece
 
 from casemt.errors import CasemtError
-from casemt.subwords.segmenter import BREAK, SPECIALS, Segmenter
+from casemt.subwords.segmenter import BREAK, SPECIALS, Segmenter, WordCache
+from casemt.text.lines import tidy_all
 
 SPACE = "▁"
 # Control characters are in no piece, so they come back as byte pieces that are easy to swap.
@@ -153,15 +155,29 @@ class SentencePiece(Segmenter):
                 surfaces.append("" if piece in SPECIALS else piece.replace(SPACE, " "))
         return surfaces
 
-    def texts(self, groups: Iterable[Sequence[str]]) -> Iterator[str]:
-        """The text of each group of pieces, as `surfaces` gives it."""
-        for pieces in groups:
-            text = "".join(pieces)
-            yield "".join(self.surfaces(pieces)) if "<" in text else text.replace(SPACE, " ")
+    def windows(self, pieces: list[str], size: int) -> Iterator[str]:
+        """The text of every run of so many pieces. Those that cut the fewest words come first."""
+        is_edge = [piece[0] == SPACE for piece in pieces] + [True]
+        edges = list(map(add, is_edge, is_edge[size:]))
+        for start in sorted(range(len(edges)), key=edges.__getitem__, reverse=True):
+            window = pieces[start : start + size]
+            text = "".join(window)
+            yield "".join(self.surfaces(window)) if "<" in text else text.replace(SPACE, " ")
 
 
 class SentencePieceBpe(SentencePiece):
+    """Its merges never depend on other words, so unlike unigram's they can be cached by word."""
+
     algorithm = "bpe"
+
+    def _use(self, model: bytes) -> None:
+        super()._use(model)
+        self._words = WordCache(super().split)
+
+    def split(self, lines: Sequence[str]) -> list[str]:
+        if not any(" " in line for line in lines):
+            return super().split(lines)
+        return tidy_all(self._words.convert(lines))
 
 
 def _explain(error: Exception, size: int) -> CasemtError:
