@@ -42,8 +42,9 @@ def segmenter_for(name):
 
 
 def seconds(make_encoder, lines):
-    """Making the encoder is not timed, and gives it empty caches."""
+    """Making the encoder and its tables is not timed, and gives it empty caches."""
     encode = make_encoder()
+    list(encode(["x"]))
     start = time.process_time()
     deque(encode(lines), maxlen=0)
     return time.process_time() - start

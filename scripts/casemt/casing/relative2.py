@@ -7,11 +7,12 @@ Every mark is a token of its own, so a word has the same pieces however it was t
 
 import re
 from collections.abc import Sequence
-from itertools import pairwise
+
+import numpy as np
 
 from casemt.casing.letters import WORD
 from casemt.casing.relative import ALL_CAPS, LINE_TAGS, LOWER, NO_CAPS, TITLE, UPPER, Relative
-from casemt.casing.scan import Scan
+from casemt.casing.scan import SMALL, Scan
 
 KEPT = "K"
 MASK_DIGITS = "BCDEFGJMNOPQRSVX"
@@ -24,7 +25,8 @@ _UPPER_OR_MASK = re.compile(f"[{UPPER}{MASK_DIGITS}]")
 _THROUGH_LAST_WORD = re.compile(f".*{WORD}|.*")
 _SIGN_OF_CODE = re.compile(r"[\d%{}<>/\\@_&$=]")  # of a URL, placeholder, markup or part number
 
-# Drawn at random, half of the letters are capitals, and a fifth are capitals after a small letter.
+# Drawn at random, half of the letters are capitals, and a fifth are humps: capitals after
+# a small letter.
 _FEWEST_HUMPS = 3
 _MOST_LETTERS_PER_HUMP = 12
 _MOST_LETTERS_PER_CAPITAL = 3
@@ -65,10 +67,11 @@ class Relative2(Relative):
 
     def _encode_lines(self, lines: Sequence[str], scan: Scan) -> list[str]:
         encoded = super()._encode_lines(lines, scan)
-        for number in scan.lines_at(scan.inner_capitals):
+        humps = scan.count_by_line(scan.capitals[scan.at(scan.capitals - 1, SMALL)])
+        for number in np.flatnonzero(scan.count_by_line(scan.inner_capitals)).tolist():
             if _UPPER_OR_MASK.search(encoded[number]):
                 line = lines[number]
-                tagged = self._as_mostly_caps(line) or self._as_scrambled(line)
+                tagged = self._as_mostly_caps(line) or self._as_scrambled(line, humps[number])
                 encoded[number] = tagged or encoded[number]
         return encoded
 
@@ -76,8 +79,8 @@ class Relative2(Relative):
         """Whether words in capitals are several, and the majority. Codes and `I` do not count."""
         words = [token for token in tokens if not _SIGN_OF_CODE.search(token)]
         others = [word for word in words if not self.letters.has_small(word)]
-        shouted = sum(1 for word in others if len(self._bits(word)) > 1)
-        return shouted > max(1, len(words) - len(others))
+        most = max(1, len(words) - len(others))
+        return len(others) > most and sum(len(self._bits(word)) > 1 for word in others) > most
 
     def _as_mostly_caps(self, line: str) -> str | None:
         """What upper-casing would not bring back is written as in any line, and marked as kept."""
@@ -92,10 +95,8 @@ class Relative2(Relative):
         )
         return " ".join([ALL_CAPS, *written])
 
-    def _as_scrambled(self, line: str) -> str | None:
+    def _as_scrambled(self, line: str, humps: int) -> str | None:
         """The line as it would be in lower case, and then one mask for all of it."""
-        has_small, has_capital = self.letters.has_small, self.letters.has_capital
-        humps = sum(1 for one, other in pairwise(line) if has_capital(other) and has_small(one))
         if humps < _FEWEST_HUMPS:
             return None
         bits = self._bits(line)

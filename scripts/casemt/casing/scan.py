@@ -106,9 +106,9 @@ class Scan:
         is_cased = (self._line_kinds & (CAPITAL | SMALL)) != 0
         return list(np.flatnonzero(is_cased & ((self._line_kinds & kind) == 0)).tolist())
 
-    def lines_at(self, positions: Positions) -> set[int]:
-        """The numbers of the lines that hold these positions."""
-        return set(np.searchsorted(self.line_ends, positions).tolist())
+    def count_by_line(self, positions: Positions) -> Positions:
+        """How many of these positions, which are in order, each line holds."""
+        return np.diff(np.searchsorted(positions, self.line_ends), prepend=0)
 
     @staticmethod
     def first_from(starts: Positions, positions: Positions) -> Flags:
