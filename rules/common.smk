@@ -76,6 +76,7 @@ def inputs_of(describe):
 
     def inputs(wildcards):
         job = describe(**wildcards)
+        keep_in_place(AT.root)  # here, since a module has no onstart
         if LAUNCH.must_run(job):
             force(job.outputs)
         return outputs_of(job.inputs)

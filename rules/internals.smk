@@ -34,6 +34,16 @@ def force(outputs):
     workflow.dag.forcefiles.update(map(str, outputs))
 
 
+def keep_in_place(root):
+    """Back up no update() output of the study. A backup that a kill leaves behind would stop every
+    later run, and the steps replace those files one by one anyway."""
+    store = workflow.persistence
+    if "backup_output" not in vars(store):
+        backup, restore = store.backup_output, store.restore_output
+        store.backup_output = lambda path: path.is_relative_to(root) or backup(path)
+        store.restore_output = lambda path: path.is_relative_to(root) or restore(path)
+
+
 def drop_default_rate_limit():
     """Under a limit, each finished job leaves a timer that wakes the scheduler every second
     while jobs wait. That costs ever more CPU, and disturbs timing."""

@@ -13,12 +13,21 @@ from casemt.engines.outside import FunctionEngine
 from casemt.engines.restoring import RestoringEngine
 from casemt.engines.translator import load_engine
 from casemt.errors import CasemtError, naming_what_to_install
-from casemt.methods.method import SIDES, SUBWORD_SAMPLE, Method, Settings, SideName, released_files
+from casemt.methods.method import (
+    MANIFEST,
+    SIDES,
+    SUBWORD_SAMPLE,
+    Method,
+    Settings,
+    SideName,
+    released_files,
+)
 from casemt.methods.side import Side
+from casemt.restoring.restorer import MANIFEST as RESTORER_MANIFEST
 from casemt.restoring.restorer import Restorer
 from casemt.text.case import language_code
 from casemt.text.lines import as_lines
-from casemt.text.owned import owned_folder, recorded_files
+from casemt.text.owned import owned_folder
 
 StrPath = str | os.PathLike[str]
 Rows = Callable[[], Iterator[tuple[str, ...]]]
@@ -102,8 +111,8 @@ def fit(
         raise CasemtError("Give the source and the target language: ('en', 'de').")
     if tgt is None and method != _RESTORE:
         raise CasemtError(f"'{method}' is fitted on two files: a source and a target.")
-    is_ours = recorded_files(folder) or released_files(folder)
-    if (folder / "system.json").exists() or (not is_ours and any(folder.glob("*"))):
+    manifest = folder / (RESTORER_MANIFEST if method == _RESTORE else MANIFEST)
+    if any(folder.glob("[!.]*")) and not manifest.exists():
         raise CasemtError(f"{out} holds files that fitting would replace. Name another folder.")
     codes = language_code(langs[0]), language_code(langs[1])
     rows = partial(_rows, [Path(path) for path in (src, tgt) if path is not None], codes)

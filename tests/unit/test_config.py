@@ -182,6 +182,16 @@ def test_files_made_elsewhere_go_to_the_direction_that_their_names_suggest(tmp_p
     }
 
 
+@pytest.mark.parametrize(
+    ("name", "direction"),
+    [("t.en.de", "en-de"), ("t.en.hyp", "en-de"), ("o.de-en.txt", "de-en"), ("o.en.gz", "de-en")],
+)
+def test_the_direction_of_supplied_translations(name, direction):
+    online = {"translations": {"test": {"original": f"https://example.org/{name}"}}}
+    plan = plan_study(with_pair(directions=None) | {"external": {"o": online}, "systems": ["o"]})
+    assert [run.direction for run in plan.runs] == [direction]
+
+
 def documented_examples():
     for page in [*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md"), ROOT / "config/README.md"]:
         for number, block in enumerate(re.findall(r"(?s)```yaml\n(.*?)```", page.read_text())):

@@ -221,7 +221,14 @@ class Saver:
             (self.folder / "new").replace(path)
         else:
             path.write_text(
-                json.dumps({"batches": content, "epochs": content // 10, "seed-corpus": ""})
+                json.dumps(
+                    {
+                        "batches": content,
+                        "epochs": content // 10,
+                        "labels-total": 500,
+                        "seed-corpus": "",
+                    }
+                )
             )
         self.clock += 1
         os.utime(path, (self.clock, self.clock))
@@ -329,6 +336,8 @@ def trained(checkpoints, settings, update=10, gpus=0):
     [
         ({"after": "10u"}, {"after": "20u"}, True),
         ({"after": "10u"}, {}, True),
+        ({"after": "10u"}, {"after": "2e"}, True),
+        ({"after": "10u"}, {"after": "400t"}, False),
         ({"after": "1e"}, {"after": "2Ku"}, True),
         ({"after": "1e"}, {"after": "3e", "early-stopping": 0}, True),
         ({"early-stopping": 3}, {"early-stopping": 5}, True),

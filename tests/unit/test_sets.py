@@ -6,6 +6,7 @@ from casemt.errors import CasemtError
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.steps import sets
+from casemt.text.files import write_json
 from casemt.text.lines import read_lines, write_lines
 
 POOL = [(f"Line {n % 60}" if n % 2 else f"LINE {n % 60}", f"Zeile {n // 2}") for n in range(200)]
@@ -55,6 +56,20 @@ def test_a_file_lines_up_with_a_set_that_has_blank_rows(tmp_path, given, expecte
     else:
         with pytest.raises(CasemtError, match=r"given has \d lines, but .* has 3. .* 5 rows"):
             sets.align(*arguments)
+
+
+def test_a_file_is_refused_once_its_held_out_set_has_been_drawn_anew(tmp_path):
+    def align_with(pairs):
+        write_json(tmp_path / "drawn", {"set": pairs})
+        sets.build_held_out(tmp_path / "drawn", "en-de", "en-de", False, tmp_path / "set")
+        sets.align(str(tmp_path / "given"), tmp_path / "set", None, tmp_path / "out.txt")
+
+    write_lines(tmp_path / "given", "12")
+    align_with(POOL[:2])
+    with pytest.raises(CasemtError, match="given was made for other lines"):
+        align_with(POOL[2:4])
+    write_lines(tmp_path / "given", "34")
+    align_with(POOL[2:4])
 
 
 def test_a_file_lines_up_with_a_sampled_set():

@@ -62,6 +62,12 @@ def test_fitting_again_keeps_the_users_files(corpus, tmp_path):
     assert set(files_in(out)) == {"method.json", "notes.txt", "subwords.spm", "vocab.txt"}
 
 
+def test_a_restorer_does_not_replace_a_method(corpus, tmp_path):
+    out = shutil.copytree(FIXTURES / "format-1/raw", tmp_path / "out")
+    with pytest.raises(CasemtError, match="holds files that fitting would replace"):
+        api.fit("restore", *corpus, langs=("en", "de"), out=out)
+
+
 def test_a_plug_in_adds_a_method_and_is_named_when_it_is_missing(corpus, tmp_path):
     installed = plug_in(tmp_path / "site")
     fit = ["fit", "shout", *corpus, "--langs", "en", "de", "--vocab-size", "400", "--out"]

@@ -1,5 +1,6 @@
 """A tiny model really learns to copy, and ships: with Marian, and without it."""
 
+import multiprocessing
 import random
 import re
 import sqlite3
@@ -142,6 +143,21 @@ def test_a_translator_outlives_its_marian(systems):
         marian.kill()
         with pytest.raises(CasemtError, match="signal 9"):
             translator.translate(["The blue cat moon"])
+        assert translator.translate(["The red dog sun"]) == answer
+
+
+def test_a_forked_process_neither_uses_nor_stops_a_translator(systems):
+    with api.Translator(systems["marian"]) as translator:
+        answer = translator.translate(["The red dog sun"])
+
+        def work():
+            with translator, pytest.raises(CasemtError, match="after the fork"):
+                translator.translate(["The blue cat moon"])
+
+        worker = multiprocessing.get_context("fork").Process(target=work)
+        worker.start()
+        worker.join()
+        assert worker.exitcode == 0
         assert translator.translate(["The red dog sun"]) == answer
 
 

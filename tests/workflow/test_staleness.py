@@ -145,6 +145,17 @@ def test_an_unchanged_file_is_not_read_again(tmp_path, monkeypatch):
     assert digests.of(str(file)) == "sha256:b"
 
 
+def test_a_folder_of_inputs_is_watched_through_its_links(tmp_path):
+    swap(tmp_path / "v1/weights", synthetic(1))
+    (tmp_path / "model").mkdir()
+    (tmp_path / "model/current").symlink_to("../v1")
+    (tmp_path / "model/loop").symlink_to(".")
+    digests = records.Digests(tmp_path / "cache", Downloader(tmp_path))
+    before = digests.of(str(tmp_path / "model"))
+    swap(tmp_path / "v1/weights", synthetic(2))
+    assert digests.of(str(tmp_path / "model")) != before
+
+
 def test_a_job_larger_than_any_command_line_runs(tmp_path):
     config = external_config(copy=["cat"])
     config["external"]["unused"] = {"command": ["x" * 100] * 2000}

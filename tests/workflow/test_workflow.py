@@ -136,6 +136,9 @@ def test_tables_are_rebuilt_without_decoding(study):
 def test_a_changed_recipe_keeps_the_old_model_and_changing_back_finds_it(study):
     run = only_raw(study)
     before = file_digest(run / "model.npz")
+    study.config["marian"]["learn-rate"] = 0.5
+    assert "(learn-rate), so this will retrain en-de/raw/seed-1" in study.run("--dry-run")
+    del study.config["marian"]["learn-rate"]
     study.config["marian"]["after"] = "4u"
     output = study.run("--until", "train")
     kept = re.search(r"changed since the last training: after\. .* kept in (.*)\.\n", output)[1]
@@ -296,7 +299,11 @@ def test_a_run_keeps_the_users_files_in_the_folders_that_it_writes(study):
     for name in names:
         (study.results / name).write_text("mine")
     (study.results / "export/en-de/raw/seed-1/method/vocab.txt").write_text("cut")
+    shutil.rmtree(study.folder / ".snakemake/backups", ignore_errors=True)
+    (study.folder / ".snakemake/backups").touch()  # any backup would fail, as after a kill
     study.run()
+    (study.results / "tables/.casemt-files.json").write_text("damaged")
+    study.run("--forcerun", "tables", status=1)
     assert [(study.results / name).read_text() for name in names] == ["mine"] * 3
     assert len(list(api.translate(study.results / "export/en-de/raw/seed-1", ["A dog."]))) == 1
 

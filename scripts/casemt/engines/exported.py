@@ -118,8 +118,8 @@ def convert_to_ctranslate2(folder: Path, quantization: str | None, out: Path) ->
     parts, description = open_exported(folder)
     method = Method.load(parts.method)
     _refuse_what_ctranslate2_lacks(folder, parts, method)
-    if (out / _MODELS["marian"]).exists():
-        raise CasemtError(f"{out} holds a Marian model, which would be lost. Name another folder.")
+    if any(out.glob("[!.]*")) and not (out / _MODELS["ctranslate2"]).exists():
+        raise CasemtError(f"{out} holds files that converting may replace. Name another folder.")
     with owned_folder(out) as scratch:
         model = scratch / _MODELS["ctranslate2"]
         ctranslate2.convert(parts.model, parts.method / method.vocabularies[0], quantization, model)

@@ -43,9 +43,12 @@ class Translator:
         self._lock, self._open = threading.Lock(), ExitStack()
         weakref.finalize(self, self._open.close)
         self._answer: Answer | None = self._open.enter_context(self._engine.loaded(1))
+        self._owner = os.getpid()
 
     def translate(self, lines: Iterable[str]) -> list[str]:
         """One translation for each line."""
+        if os.getpid() != self._owner:  # two processes on one pipe would get each other's answers
+            raise CasemtError("This Translator is another process's. Make one after the fork.")
         request = list(as_lines(lines))
         with self._lock:
             if not self._engine:
@@ -61,6 +64,8 @@ class Translator:
 
     def close(self) -> None:
         """Wait for the request in progress, and free the model and its process."""
+        if os.getpid() != self._owner:
+            return
         with self._lock:
             self._engine = self._answer = None
             self._open.close()

@@ -1,14 +1,43 @@
 """What a person should hear about a study, before a run or after it."""
 
 import textwrap
+from collections import defaultdict
+from dataclasses import astuple
 
 from casemt.experiment.jobs import Jobs
+from casemt.experiment.plan import Plan, Run
 from casemt.experiment.records import Records
+from casemt.marian import history
+from casemt.marian.options import identity
 
 _MOST_FAILURES_SHOWN = 10
 
 
 def retraining(jobs: Jobs, records: Records) -> list[str]:
+    """What is known beforehand of the models that the next run will train anew."""
+    return [*_for_other_options(jobs.plan), *_for_other_sets(jobs, records)]
+
+
+def _for_other_options(plan: Plan) -> list[str]:
+    """Which models have other options than their last training, and none with these."""
+    changed = defaultdict(list)
+    for run in plan.trainings:
+        checkpoints = plan.layout.checkpoints(*astuple(run))
+        options = identity(plan.models[run.direction, run.system].training)
+        if names := history.options_without_precedent(checkpoints, options):
+            changed[", ".join(names)].append(_label(run))
+    return [
+        f"Marian's options have changed ({names}), so this will retrain {', '.join(models)}. "
+        "Their old models are kept."
+        for names, models in changed.items()
+    ]
+
+
+def _label(run: Run) -> str:
+    return f"{run.direction}/{run.system}/seed-{run.seed}"
+
+
+def _for_other_sets(jobs: Jobs, records: Records) -> list[str]:
     """Which finished models lose training pairs, or regain some, because of the sets."""
     plan, notes = jobs.plan, []
     for pair in plan.corpora:
@@ -21,7 +50,7 @@ def retraining(jobs: Jobs, records: Records) -> list[str]:
             for key, job in watched.items()
         )
         models = [
-            f"{run.direction}/{run.system}/seed-{run.seed}"
+            _label(run)
             for run in plan.trainings
             if plan.pair_name(run.direction) == pair
             and plan.layout.model(run.direction, run.system, run.seed).exists()

@@ -1,7 +1,9 @@
 """What a config implies: which directions, systems, sets and runs exist."""
 
+import re
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import chain
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +17,7 @@ from casemt.text.languages import langs_of
 from casemt.text.variants import VARIANTS
 
 _SEED_OF_EXTERNAL_SYSTEMS = 1
+_ENDINGS_OF_FORMATS = re.compile(r"(\.(gz|xz|bz2|zst|txt|sgm))+$")
 
 
 def reversed_direction(direction: str) -> str:
@@ -132,13 +135,15 @@ class Plan:
     def _belongs(self, file: str, direction: str, side: int) -> bool:
         """Whether a file is one side of this direction.
 
-        If the pair has both, its name may say which language it is in. Else it is of the pair's.
+        If the pair has both, the file's ending or name may say which. Else it is the pair's own.
         """
         pair = self.pair_name(direction)
         if len(self.directions_of(pair)) == 1:
             return True
-        is_other = f".{langs_of(pair)[1 - side]}" in Path(file).suffixes[-2:]
-        return (direction != pair) == is_other
+        name = _ENDINGS_OF_FORMATS.sub("", Path(file).name)
+        by_ending = (d for d in self.directions_of(pair) if name.endswith(f".{langs_of(d)[side]}"))
+        by_name = (d for d in self.directions_of(pair) if re.search(rf"(?<![a-z]){d}\b", name))
+        return direction == next(chain(by_ending, by_name), pair)
 
     def own_variants(self, direction: str, testset: str) -> dict[str, str]:
         """A test set's natural variants, each with the file of its source."""

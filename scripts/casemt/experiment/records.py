@@ -56,13 +56,19 @@ class Digests:
                 write_json(entry, {"sign": sign, "digest": digest})
         return digest
 
+    def _of_path(self, path: Path, above: frozenset[Path]) -> str:
+        """Follow links, since a model's weights often lie behind one, but not round in circles."""
+        if not path.is_dir():
+            return self._of_file(path)
+        above |= {path.resolve()}
+        shown = (each for each in path.glob("[!.]*") if each.name != "__pycache__")
+        inside = (each for each in shown if each.exists() and each.resolve() not in above)
+        return json_digest({each.name: self._of_path(each, above) for each in inside})
+
     def of(self, place: str) -> str | None:
         """The digest of a file, a folder or a URL's file; None if that is not here."""
         path = self.downloader.find(place) if is_url(place) else Path(place)
-        if path and path.is_dir():
-            files = {n: file for n, file in files_in(path).items() if "__pycache__" not in n}
-            return json_digest({name: self._of_file(file) for name, file in files.items()})
-        return self._of_file(path) if path and path.exists() else None
+        return self._of_path(path, frozenset()) if path and path.exists() else None
 
 
 class Records:

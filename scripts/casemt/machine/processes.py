@@ -82,6 +82,7 @@ class Pipe:
         self._output: queue.Queue[bytes] = queue.Queue(backlog)
         self._is_wanted, self._has_ended = True, False
         self.sent = self.received = 0
+        self._owner = os.getpid()
         threading.Thread(target=self._collect, daemon=True).start()
 
     def _collect(self) -> None:
@@ -140,7 +141,9 @@ class Pipe:
         self._process.kill()
 
     def close(self) -> None:
-        """Stop the program, and whatever it has started."""
+        """Stop the program, and whatever it has started. A forked process leaves it alone."""
+        if os.getpid() != self._owner:
+            return
         self._is_wanted = False
         self._kill()
         self._process.wait()

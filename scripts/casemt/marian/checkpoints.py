@@ -60,14 +60,14 @@ def newest_checkpoint(folder: Path) -> Path | None:
     return next((saved for saved in _saved_in(folder) if _update_of(saved) is not None), None)
 
 
-def _progress_of(folder: Path) -> Any:
+def progress_of(folder: Path) -> Any:
     return yaml.safe_load((folder / _PROGRESS).read_bytes())
 
 
 def _update_of(folder: Path) -> int | None:
     """The update at which a checkpoint was saved, or None if any of its files is torn."""
     try:
-        progress = _progress_of(folder)
+        progress = progress_of(folder)
     except (OSError, yaml.YAMLError):
         return None
     models = (folder / name for name in _IN_WRITING_ORDER if name != _PROGRESS)
@@ -152,7 +152,7 @@ class Checkpoints:
         """Drop what followed an epoch cut short, so that a retry does not count it as done."""
         self._clear_live_files()
         for saved in _saved_in(self._folder):
-            if _update_of(saved) is None or _progress_of(saved)["epochs"] > epoch:
+            if _update_of(saved) is None or progress_of(saved)["epochs"] > epoch:
                 remove(saved)
 
     def keep_last_only(self) -> None:

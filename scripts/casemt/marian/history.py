@@ -5,11 +5,12 @@ import os
 import re
 import shutil
 from collections.abc import Iterator
+from math import inf
 from pathlib import Path
 from typing import Any
 
 from casemt.marian import logs
-from casemt.marian.checkpoints import BEST, SAVED, newest_checkpoint
+from casemt.marian.checkpoints import BEST, SAVED, newest_checkpoint, progress_of
 from casemt.marian.options import ENDING, limits
 from casemt.marian.training import FINISHED, LOCK, TRAIN_LOG
 from casemt.text.files import (
@@ -68,15 +69,24 @@ def _differences(old: Settings, new: Settings) -> list[str]:
     return sorted(name for name in old | new if old.get(name) != new.get(name))
 
 
+def options_without_precedent(checkpoints: Path, options: Settings) -> list[str]:
+    """The options, ends aside, in which every earlier training differs: those of the closest."""
+    earlier = (read_json(path) for path in checkpoints.glob(f"[!.]*/{SETTINGS}"))
+    ignored = {*ENDING, "data", "seed"}
+    differing = ([n for n in _differences(old, options) if n not in ignored] for old in earlier)
+    return min(differing, key=len, default=[])
+
+
 def _shorter_trainings(checkpoints: Path, settings: Settings) -> Iterator[tuple[int, Path]]:
     """Each training that these settings would have gone through, with its last update."""
     wanted = limits(settings)
     for path in checkpoints.glob(f"[!.]*/{SETTINGS}"):
         old, saved = read_json(path), newest_checkpoint(path.parent)
         if saved and set(_differences(old, settings)) <= set(ENDING):
-            reached = limits(old)
-            reached["u"] = min(reached["u"], int(saved.name) + 1)
-            if all(reached[unit] <= limit for unit, limit in wanted.items()):
+            ends, done = limits(old), progress_of(saved)
+            # The first ends that it has not passed. Its epoch is the one in progress.
+            ahead = {"u": done["batches"] + 1, "t": done["labels-total"] + 1, "e": done["epochs"]}
+            if all(min(ends[unit], ahead.get(unit, inf)) <= end for unit, end in wanted.items()):
                 yield int(saved.name), path.parent
 
 

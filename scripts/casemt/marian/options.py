@@ -47,6 +47,7 @@ _NO_EFFECT_ON_THE_MODEL = ("disp-freq", "disp-first", "save-freq", "tempdir", "l
 _GPU_ONLY = ("fp16", "check-nan", "check-gradient-nan")
 _DEFAULT_FREQUENCY = "10000u"
 _DEFAULT_PATIENCE = 10
+_MOST_PAIRS_FITTED = 100_000
 _LIMIT = re.compile(r"([\d.]+(?:e\d+)?)([KMGT]?)([ute]?)")
 
 
@@ -73,10 +74,14 @@ def limits(options: Options) -> dict[str, float]:
     return found
 
 
-def pools_batches(options: Options) -> bool:
-    """Whether an update takes several batches, of which some may belong to the epoch before."""
-    is_dynamic = options.get("mini-batch-warmup") or options.get("mini-batch-track-lr")
-    return bool(is_dynamic) or float(options.get("optimizer-delay", 1)) > 1
+def most_pairs_pooled(options: Options) -> float:
+    """How many pairs of one epoch may wait for an update in the next, where batches are joined."""
+    delay = float(options.get("optimizer-delay", 1))
+    if delay <= 1 and not (options.get("mini-batch-warmup") or options.get("mini-batch-track-lr")):
+        return 0
+    if options.get("mini-batch-fit"):
+        return _MOST_PAIRS_FITTED
+    return delay * float(options.get("mini-batch-words") or options.get("mini-batch", 64))
 
 
 def validation_metric(options: Options) -> str:

@@ -8,7 +8,6 @@ import subprocess
 import sys
 from collections.abc import Mapping
 from dataclasses import dataclass
-from pathlib import Path
 from typing import Any
 
 from casemt.errors import CasemtError
@@ -54,8 +53,8 @@ class Machine:
     def program(self, mode: str) -> list[str]:
         """The command for `train` or `decode`."""
         if self.marian_bin:
-            named = Path(self.marian_bin).expanduser()
-            found = shutil.which(named / "marian" if named.is_dir() else named)
+            named = os.path.expanduser(self.marian_bin)  # as text: a Path forgets its ./
+            found = shutil.which(os.path.join(named, "marian") if os.path.isdir(named) else named)
             if not found:
                 raise CasemtError(f"There is no Marian program at {self.marian_bin}.")
             return [os.path.abspath(found), mode]

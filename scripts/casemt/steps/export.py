@@ -4,12 +4,14 @@ from pathlib import Path
 from typing import Any
 
 from casemt.engines.exported import SCORES, Parts, released_files
+from casemt.marian.checkpoints import require_intact
 from casemt.steps.collect import SCORE_COLUMNS, score_rows
 from casemt.text.owned import owned_folder
 from casemt.text.tsv import write_tsv
 
 
 def export(system: Parts, measures: list[Path], description: dict[str, Any], out: Path) -> None:
+    require_intact(system.model)  # or its damage would get a checksum
     with owned_folder(out, released_files) as folder:
         system.export(folder, description)
         # After the checksums: the system translates alike without its scores.

@@ -15,7 +15,7 @@ from casemt.formats.opening import MEMBER, File
 from casemt.sources.corpus import Corpus, EvaluationSet
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source, is_url
-from casemt.text.files import atomic_folder, read_json, write_json
+from casemt.text.files import atomic_folder, json_digest, read_json, write_json
 from casemt.text.languages import langs_of
 from casemt.text.lines import write_lines
 from casemt.text.variants import ORIGINAL, VARIANTS
@@ -25,7 +25,7 @@ def _is_mostly_capitals(line: str) -> bool:
     return sum(map(str.isupper, line)) > sum(map(str.islower, line))
 
 
-def _write(text: EvaluationSet, direction: str, is_tokenized: bool, out: Path) -> None:
+def _write(text: EvaluationSet, direction: str, facts: dict[str, bool], out: Path) -> None:
     """Write every variant that suits the set, so that choosing among them redoes nothing."""
     src, tgt = langs_of(direction)
     variants = [VARIANTS[ORIGINAL]] if out.name == DEV else VARIANTS.values()
@@ -38,17 +38,17 @@ def _write(text: EvaluationSet, direction: str, is_tokenized: bool, out: Path) -
             "direction": direction,
             "lines": len(text.rows),
             "references": len(text.rows[0]) - 1,
-            "is_tokenized": is_tokenized,
             "in_capitals": sum(_is_mostly_capitals(row[0]) for row in text.rows),
             "rows": text.total,
             "positions": text.positions,
         }
-        write_json(folder / ABOUT, about)
+        write_json(folder / ABOUT, about | facts)
 
 
 def build(source: Source, direction: str, pair: str, downloader: Downloader, out: Path) -> None:
     corpus = Corpus(source, langs_of(direction), downloader, langs_of(pair))
-    _write(corpus.evaluation_set(), direction, source.preprocessed, out)
+    facts = {"is_tokenized": source.preprocessed, "is_held_out": False}
+    _write(corpus.evaluation_set(), direction, facts, out)
 
 
 def hold_out(
@@ -79,7 +79,8 @@ def build_held_out(
     held_out: Path, direction: str, pair: str, is_tokenized: bool, out: Path
 ) -> None:
     rows = [tuple(row if direction == pair else row[::-1]) for row in read_json(held_out)[out.name]]
-    _write(EvaluationSet(rows, list(range(len(rows))), len(rows)), direction, is_tokenized, out)
+    facts = {"is_tokenized": is_tokenized, "is_held_out": True}
+    _write(EvaluationSet(rows, list(range(len(rows))), len(rows)), direction, facts, out)
 
 
 def lined_up(lines: Sequence[str], positions: Sequence[int], rows: int) -> list[str] | None:
@@ -97,6 +98,18 @@ def lined_up(lines: Sequence[str], positions: Sequence[int], rows: int) -> list[
     return None
 
 
+def _require_the_same_draw(file: str, lines: list[str], test: Set, note: Path) -> None:
+    """Refuse a file that was made for a held-out set which has since been drawn anew."""
+    made_for = read_json(note) if note.exists() else {}
+    text, source = json_digest(lines), json_digest(test.source())
+    if made_for.setdefault(text, source) != source:
+        raise CasemtError(
+            f"{file} was made for other lines: the held-out set {test.folder} has been drawn anew, "
+            "since the corpora or the filter have changed. Make the file again."
+        )
+    write_json(note, made_for)
+
+
 def align(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
     """Take over a file made elsewhere: a source of a set's own, or translations."""
     place, _, member = file.partition(MEMBER)
@@ -108,4 +121,6 @@ def align(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
         raise CasemtError(
             f"{file} has {len(given)} lines, but the test set {testset} has {test.lines}.{of_rows}"
         )
+    if test.about["is_held_out"]:
+        _require_the_same_draw(file, lines, test, out.with_suffix(".made-for.json"))
     write_lines(out, lines)

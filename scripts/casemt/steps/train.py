@@ -11,14 +11,13 @@ from casemt.experiment.layout import Layout
 from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian import history, logs
 from casemt.marian.checkpoints import newest_checkpoint
-from casemt.marian.options import ENDING, check_device, identity, pools_batches
+from casemt.marian.options import ENDING, check_device, identity, most_pairs_pooled
 from casemt.marian.process import Machine, Options
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES, Method
 from casemt.text.files import HIDDEN, atomic, link_or_copy, read_json, write_json
 
 _MARIANS_MAX_LENGTH = 50
-_MOST_PAIRS_POOLED = 100_000
 
 
 def _pairs_shorter_than(limit: float, summary: dict[str, Any]) -> int:
@@ -34,7 +33,7 @@ def _max_length(options: Options) -> float:
 def _least_per_epoch(summary: dict[str, Any], options: Options) -> int:
     """A safe bound on the pairs that a whole epoch has, also where lengths are estimates."""
     surely_kept = _pairs_shorter_than(_max_length(options) / 2, summary)
-    return int(0.98 * surely_kept) - (_MOST_PAIRS_POOLED if pools_batches(options) else 0)
+    return int(0.98 * surely_kept - most_pairs_pooled(options))
 
 
 def _require_whole(corpus: Path, summary: dict[str, Any]) -> None:

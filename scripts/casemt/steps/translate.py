@@ -14,6 +14,7 @@ from casemt.engines.restoring import RestoringEngine
 from casemt.experiment.sets import Set
 from casemt.formats.cleaning import respace
 from casemt.machine.devices import claim_gpus, describe_hardware
+from casemt.marian.checkpoints import require_intact
 from casemt.marian.process import Machine
 from casemt.restoring.restorer import Restorer
 from casemt.text.files import write_json
@@ -35,6 +36,7 @@ class Outside:
 def _engine(system: Parts | Outside, machine: Machine, timeout: float | None) -> Engine:
     claim_gpus(machine.gpus)
     if isinstance(system, Parts):
+        require_intact(system.model)
         return system.load(machine)
     engine = CommandEngine(system.command, langs_of(system.direction), timeout)
     return RestoringEngine(Restorer.load(system.restorer), engine) if system.restorer else engine

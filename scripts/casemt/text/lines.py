@@ -7,7 +7,6 @@ from itertools import islice, zip_longest
 from pathlib import Path
 from typing import IO, TypeVar, cast
 
-import numpy as np
 from isal import igzip
 
 from casemt.errors import CasemtError
@@ -31,6 +30,8 @@ def tidy(line: str) -> str:
 
 def tidy_all(lines: list[str]) -> list[str]:
     """One look at the whole batch usually shows that there is nothing to do."""
+    import numpy as np  # here, so that jobs that only move data start sooner
+
     codes = np.frombuffer(f" {' '.join(lines)} ".encode(), np.uint8)
     is_space = codes == ord(" ")
     is_tidy = not (codes.min() < 0x20 or 0x7F in codes or (is_space[1:] & is_space[:-1]).any())
