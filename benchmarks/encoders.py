@@ -41,13 +41,21 @@ def segmenter_for(name):
     return "spm-unigram" if name == "marker" else "spm-bpe"  # only marker's pieces are timed
 
 
-def seconds(make_encoder, lines):
-    """Making the encoder and its tables is not timed, and gives it empty caches."""
-    encode = make_encoder()
-    list(encode(["x"]))
-    start = time.process_time()
-    deque(encode(lines), maxlen=0)
-    return time.process_time() - start
+def seconds(makers, lines):
+    """Each encoder's time. They take short turns, so that a changing load meets them all alike.
+
+    Making an encoder and its tables is not timed, and gives it empty caches.
+    """
+    encoders = {name: make() for name, make in makers.items()}
+    times = dict.fromkeys(encoders, 0.0)
+    for encode in encoders.values():
+        list(encode(["x"]))
+    for turn in batched(lines, 5000):
+        for name, encode in encoders.items():
+            start = time.process_time()
+            deque(encode(turn), maxlen=0)
+            times[name] += time.process_time() - start
+    return times
 
 
 def main(paths, folder):
@@ -89,7 +97,7 @@ def main(paths, folder):
     print("| Ours | Lines per CPU s | Peer | Lines per CPU s | Ratio |\n|---|--:|---|--:|--:|")
     for peer, make_peer, contenders in contests:
         makers = {peer: make_peer, **contenders}
-        rounds = [{n: seconds(make, lines) for n, make in makers.items()} for _ in range(REPEATS)]
+        rounds = [seconds(makers, lines) for _ in range(REPEATS)]
         speed = {name: len(lines) / min(times[name] for times in rounds) for name in makers}
         for name in contenders:
             ratio = speed[name] / speed[peer]
@@ -97,7 +105,8 @@ def main(paths, folder):
 
     print("\n| One line of capitals and punctuation | 0.25 MB | 1 MB |\n|---|--:|--:|")
     for name in (*schemes, "truecase"):
-        times = [seconds(ours(name, True), ["AB.C, D-" * (size // 8)]) for size in (250_000, 10**6)]
+        long_lines = ("AB.C, D-" * (size // 8) for size in (250_000, 10**6))
+        times = [seconds({name: ours(name, True)}, [line])[name] for line in long_lines]
         print(f"| {name} | {times[0]:.2f} s | {times[1]:.2f} s |")
 
 
