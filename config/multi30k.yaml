@@ -35,17 +35,10 @@ systems:
   - inca+aug
   - relative+aug
   - relative2+aug
-  - etchegoyhen-mixed+aug
-  - marker-quarter+aug
-  - relative2-quarter+aug
   - raw+restore
+  - relative+aug+restore
 methods:
-  # With +aug, these two see the three variants of mixed case too.
-  relative2: {augment: &mixed {mostly-upper: 33, shouted: 33, random: 33}}
-  etchegoyhen-mixed: {from: etchegoyhen, augment: *mixed}
-  # A quarter of the pairs, for as many updates.
-  marker-quarter: {from: marker, train_size: 7250, marian: {after: 8e}}
-  relative2-quarter: {from: relative2, train_size: 7250, marian: {after: 8e}}
+  relative2: {augment: {mostly-upper: 33, shouted: 33, random: 33}}
 seeds: [1, 2]
 recipe: cpu-small
 vocab_size: 4000

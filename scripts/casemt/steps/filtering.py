@@ -1,5 +1,6 @@
 """Filtering shards, and accounting for what was dropped or leaked."""
 
+import gc
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -119,6 +120,7 @@ def filter_shard(
     downloader: Downloader,
     out: Path,
 ) -> None:
+    gc.set_threshold(100_000)  # searching a batch's lists for cycles would take a tenth of the time
     summaries = [read_json(folder / SUMMARY) for folder in corpora]
     exempt = is_exempt(corpora)
     pair_filter = filter_for(settings, langs_of(pair), length_model, excluded, downloader)

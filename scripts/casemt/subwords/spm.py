@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate
 from operator import add
 from pathlib import Path
 from typing import Any, cast
@@ -159,10 +160,15 @@ class SentencePiece(Segmenter):
         """The text of every run of so many pieces. Those that cut the fewest words come first."""
         is_edge = [piece[0] == SPACE for piece in pieces] + [True]
         edges = list(map(add, is_edge, is_edge[size:]))
-        for start in sorted(range(len(edges)), key=edges.__getitem__, reverse=True):
-            window = pieces[start : start + size]
-            text = "".join(window)
-            yield "".join(self.surfaces(window)) if "<" in text else text.replace(SPACE, " ")
+        starts = sorted(range(len(edges)), key=edges.__getitem__, reverse=True)
+        text = "".join(pieces)
+        if "<" in text:
+            return ("".join(self.surfaces(pieces[start : start + size])) for start in starts)
+        offsets = [0, *accumulate(map(len, pieces))]
+        spans = map(
+            slice, map(offsets.__getitem__, starts), map(offsets[size:].__getitem__, starts)
+        )
+        return map(text.replace(SPACE, " ").__getitem__, spans)
 
 
 class SentencePieceBpe(SentencePiece):
