@@ -4,7 +4,8 @@ from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
 
-_LIGHT = ("ctranslate2", "sacremoses", "subword_nmt", "sentencepiece", "numpy")
+_OPTIONAL = ("ctranslate2", "sacremoses", "subword_nmt")
+_PACKAGES = {"subword_nmt": "subword-nmt", "yaml": "pyyaml", "backports": "backports.zstd"}
 
 
 class CasemtError(Exception):
@@ -31,9 +32,7 @@ def naming_what_to_install() -> Iterator[None]:
         module = (error.name or "casemt").partition(".")[0]
         if module == "casemt":
             raise
-        advice = (
-            f"pip install {module.replace('_', '-')}"
-            if module in _LIGHT
-            else "install casemt again, with all its dependencies (pip install, without --no-deps)"
-        )
+        advice = f"pip install {_PACKAGES.get(module, module)}"
+        if module not in _OPTIONAL:
+            advice += ". For every command, install casemt with all its dependencies (no --no-deps)"
         raise CasemtError(f"This needs {module}, which is not installed: {advice}.") from error

@@ -10,6 +10,7 @@ from casemt.cli.texts import input_lines, print_lines
 from casemt.engines.exported import convert_to_ctranslate2, open_restorer
 from casemt.engines.outside import CommandEngine
 from casemt.engines.restoring import RestoringEngine
+from casemt.errors import CasemtError
 
 
 def _print_at_once(lines: Iterable[str]) -> None:
@@ -19,8 +20,8 @@ def _print_at_once(lines: Iterable[str]) -> None:
 
 
 def translate(arguments: Namespace) -> None:
-    _print_at_once(
-        casemt.translate(
+    try:
+        translations = casemt.translate(
             arguments.folder,
             input_lines(),
             threads=arguments.threads,
@@ -28,7 +29,9 @@ def translate(arguments: Namespace) -> None:
             marian_bin=arguments.marian_bin,
             line_by_line=arguments.line_by_line or sys.stdin.isatty(),
         )
-    )
+        _print_at_once(translations)
+    except CasemtError as error:  # the config and the API call it by one name, and this by another
+        raise CasemtError(str(error).replace("with marian_bin", "with --marian-bin")) from error
 
 
 def restore(arguments: Namespace) -> None:

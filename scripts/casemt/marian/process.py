@@ -19,7 +19,7 @@ _PYMARIAN = "import sys, _pymarian; sys.exit(_pymarian.main(sys.argv[1:]))"
 _ADVICE = {
     "no kernel image|invalid device function|ARCH_MISMATCH|unsupported toolchain": (
         "This Marian has no code for this GPU. pymarian's libraries stop at compute capability "
-        "9.0 (H100). For a newer one, build Marian and name it with marian_bin or --marian-bin."
+        "9.0 (H100). For a newer one, build Marian and name it with marian_bin."
     ),
     "NCCL": (
         "pymarian's NCCL, which joins several GPUs, has code up to compute capability 8.x (A100). "
@@ -62,8 +62,8 @@ class Machine:
             raise CasemtError(
                 "Training and decoding need Marian, and pymarian is not installed. It has wheels "
                 "for Python 3.11 and 3.12 on x86-64 Linux: pip install pymarian. Elsewhere, build "
-                "Marian and name its 'marian' program with --marian-bin (in a config: marian_bin). "
-                "To translate without Marian, see 'casemt convert --help'."
+                "Marian and name its 'marian' program with marian_bin. To translate without "
+                "Marian, see 'casemt convert --help'."
             )
         return [sys.executable, "-c", _PYMARIAN, mode]
 
