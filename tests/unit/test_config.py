@@ -126,6 +126,11 @@ def test_a_broken_file_is_one_clear_message(tmp_path, text, message):
     assert message in casemt("run", "c.yaml", cwd=tmp_path, status=1).stderr
 
 
+def test_a_checksum_that_is_left_over_is_warned_of(caplog):
+    plan_study(tiny_config(checksums={URL: "md5:" + "0" * 32}))
+    assert f"does not use {URL}" in caplog.text
+
+
 def test_norwegian_is_not_false(tmp_path):
     text = "name: n\npairs: {en-no: {train: &c {files: {en: a, no: b}}, dev: *c, test: {2022: *c}}}"
     pair = Config(**yaml.safe_load(text)).pairs["en-no"]

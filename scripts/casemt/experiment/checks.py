@@ -1,7 +1,9 @@
 """What can be wrong with a well-formed config, found before any job runs."""
 
 import importlib.util
+import logging
 from collections.abc import Callable, Iterator
+from difflib import get_close_matches
 from pathlib import Path
 
 from casemt.errors import CasemtError, suggest
@@ -17,7 +19,10 @@ from casemt.sources.source import Source, is_url, without_member
 from casemt.text.languages import langs_of, shortest
 from casemt.text.variants import VARIANTS
 
+logger = logging.getLogger(__name__)
+
 Problems = Iterator[str]
+_LIKE_A_TYPO = 0.9
 _LONGEST_FOLDER_NAME = 200
 
 
@@ -132,12 +137,16 @@ def _extra_problems(plan: Plan) -> Problems:
 
 
 def _checksum_problems(plan: Plan) -> Problems:
-    """A checksum under a mistyped URL would check nothing."""
-    unknown = plan.config.checksums.keys() - urls_of(plan, with_mtdata=False)
-    used = urls_of(plan) if unknown else []  # mtdata's index is slow, so only if it matters
-    for url in sorted(unknown - set(used)):
-        hint = suggest(url, used).partition("Choose")[0] or "'casemt urls' lists those it uses."
-        yield f"checksums: This study does not use {url}. {hint}"
+    """Refuse an unused checksum that seems meant for a file that has none; warn of others."""
+    checksums = plan.config.checksums
+    unknown = checksums.keys() - urls_of(plan, with_mtdata=False)
+    used = set(urls_of(plan)) if unknown else set()  # mtdata's index is slow, so only if it matters
+    for url in sorted(unknown - used):
+        problem = f"checksums: This study does not use {url}."
+        if meant := get_close_matches(url, sorted(used - checksums.keys()), 1, _LIKE_A_TYPO):
+            yield f"{problem} Did you mean '{meant[0]}'?"
+        else:
+            logger.warning("Warning: %s 'casemt urls' lists those it uses.", problem)
 
 
 def _name_problems(plan: Plan) -> Problems:
