@@ -18,6 +18,9 @@ _SETTINGS = "special:model.yml"
 _LINES_READ_AHEAD = 1600
 _MARIANS_DEFAULTS = {"beam-size": 12, "normalize": 0, "max-length-factor": 3, "mini-batch": 1}
 _LIMIT_STEP = 32
+# CTranslate2 stops once a beam's worth of translations have ended, while Marian follows each to its
+# end. Without more patience, the best one is often cut off, and the output is 2% too short.
+_PATIENCE = 1.5
 
 WITHOUT_COUNTERPART = ("word-penalty", "output-sampling", "shortlist", "force-decode", "right-left")
 """Decoder options that change Marian's translations, and that CTranslate2 cannot follow."""
@@ -86,6 +89,7 @@ class Decoder:
                 max_batch_size=int(self._options["mini-batch"]),
                 beam_size=int(self._options["beam-size"]),
                 length_penalty=float(self._options["normalize"]),
+                patience=_PATIENCE,
                 disable_unk=not self._options.get("allow-unk"),
                 max_input_length=0,
                 max_decoding_length=limit,
