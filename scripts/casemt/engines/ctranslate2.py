@@ -18,6 +18,7 @@ _SETTINGS = "special:model.yml"
 _LINES_READ_AHEAD = 1600
 _MARIANS_DEFAULTS = {"beam-size": 12, "normalize": 0, "max-length-factor": 3, "mini-batch": 1}
 _LIMIT_STEP = 32
+_LEAST_BATCH = 64  # lines; its size changes no translation
 # CTranslate2 stops once a beam's worth of translations have ended, while Marian follows each to its
 # end. Without more patience, the best one is often cut off, and the output is 2% too short.
 _PATIENCE = 1.5
@@ -86,7 +87,7 @@ class Decoder:
         for limit, numbers in by_limit.items():
             results = self._translator.translate_batch(
                 [sources[number] for number in numbers],
-                max_batch_size=int(self._options["mini-batch"]),
+                max_batch_size=max(_LEAST_BATCH, int(self._options["mini-batch"])),
                 beam_size=int(self._options["beam-size"]),
                 length_penalty=float(self._options["normalize"]),
                 patience=_PATIENCE,
