@@ -1,8 +1,12 @@
+import errno
 import re
+from types import SimpleNamespace
 
 import casemt as api
 import pytest
 from casemt.cli.main import _parser
+from casemt.cli.step import cause_of
+from casemt.errors import CasemtError
 from casemt.report.catalogue import all_tables
 from casemt.report.results import Results
 from casemt.text.files import read_json
@@ -96,6 +100,19 @@ def test_a_mistake_is_one_line(folder, words, stdin, message):
     result = casemt(*words, stdin=stdin, cwd=folder, status=1)
     assert message in result.stderr
     assert result.stderr.count("\n") == 1
+
+
+def test_a_folder_that_cannot_be_written_is_one_line():
+    message = casemt("run", "demo", cwd="/proc", status=1).stderr
+    assert re.fullmatch("casemt: Cannot write to /proc: [^\n]*\n", message)
+
+
+@pytest.mark.parametrize(
+    "error", [OSError(errno.ENOSPC, "No space"), BrokenPipeError(), CasemtError("Counts differ.")]
+)
+def test_any_failure_of_a_job_on_a_full_disk_names_the_disk(error, tmp_path, monkeypatch):
+    monkeypatch.setattr("shutil.disk_usage", lambda _: SimpleNamespace(free=0))
+    assert cause_of(error, tmp_path).startswith(f"A disk is full. The disk that holds {tmp_path}")
 
 
 def test_init_writes_a_config_that_runs_and_never_overwrites(tmp_path):

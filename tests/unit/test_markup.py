@@ -8,6 +8,7 @@ from casemt.formats.lines import strict_lines
 from casemt.formats.opening import File
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import Downloader
+from casemt.sources.local import LocalCorpus
 from casemt.sources.source import Source
 
 
@@ -20,7 +21,7 @@ def read(*contents, langs=("en", "de"), encoding="utf-8"):
     paths = [Path(f"file{number}") for number in range(len(contents))]
     for path, content in zip(paths, contents, strict=True):
         path.write_bytes(content.encode(encoding))
-    return list(Corpus.of_files(paths, langs).training_rows())
+    return list(LocalCorpus(paths, langs, None).training_rows())
 
 
 def tmx(*units, prolog='<?xml version="1.0"?>'):

@@ -145,8 +145,8 @@ def test_a_few_bad_lines_drop_in_pairs_but_not_from_a_test_set(bad):
     assert list(source.training_rows()) == PAIRS
     assert source.tally.dropped == 1
     with pytest.raises(CasemtError, match="a.de, line 1: "):
-        list(source.evaluation_rows())
-    assert list(corpus(files=source.source.files, sample=3).evaluation_rows()) == PAIRS
+        list(source.evaluation_set().rows)
+    assert list(corpus(files=source.source.files, sample=3).evaluation_set().rows) == PAIRS
 
 
 def test_many_bad_lines_stop_the_run():
@@ -155,7 +155,7 @@ def test_many_bad_lines_stop_the_run():
 
 
 def test_references_are_left_untouched():
-    assert list(sides("a &amp; b\n", "&lt;\n").evaluation_rows()) == [("a &amp; b", "&lt;")]
+    assert list(sides("a &amp; b\n", "&lt;\n").evaluation_set().rows) == [("a &amp; b", "&lt;")]
 
 
 def test_cleaning_leaves_what_only_looks_like_an_entity():
@@ -225,11 +225,11 @@ def test_samples_are_seeded_and_titles_are_picked():
         "de": write("a.de", "".join(f"{n}\n" for n in range(100))),
     }
     first, again, other = (
-        list(corpus(files=files, sample=5, seed=s).evaluation_rows()) for s in (1, 1, 2)
+        list(corpus(files=files, sample=5, seed=s).evaluation_set().rows) for s in (1, 1, 2)
     )
     assert len(first) == 5
     assert first == again != other
-    assert list(corpus(files=files, titles=True).evaluation_rows()) == [("A Big Title", "99")]
+    assert list(corpus(files=files, titles=True).evaluation_set().rows) == [("A Big Title", "99")]
 
 
 def test_a_set_knows_its_rows_places_in_the_file():

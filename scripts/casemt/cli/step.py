@@ -82,7 +82,7 @@ def _arguments(function: Callable[..., Any], given: dict[str, Any], ready: dict[
     }
 
 
-def _cause(error: Exception, out: Path) -> str:
+def cause_of(error: Exception, out: Path) -> str:
     """What went wrong. A full disk comes first, whatever the program that met it made of it."""
     disk = full_disks([out, Path(tempfile.gettempdir())])
     if isinstance(error, OSError):
@@ -123,7 +123,7 @@ def step(arguments: Namespace) -> None:
         raise
     except Exception as error:
         logger.debug("The job failed here:", exc_info=not isinstance(error, CasemtError))
-        cause = _cause(error, outputs[0])
+        cause = cause_of(error, outputs[0])
         if record:
             with suppress(OSError):
                 records.fail(name, record, cause)

@@ -20,7 +20,6 @@ from casemt.formats.reading import Part, Row, parts_of, rows_of
 from casemt.formats.tally import Tally
 from casemt.sources import mtdata_index, sacrebleu_sets
 from casemt.sources.download import Downloader
-from casemt.sources.local import LocalCorpus
 from casemt.sources.spreading import spread
 from casemt.synthetic.grammar import synthetic_rows
 from casemt.text.case import case_of
@@ -64,13 +63,6 @@ class Corpus:
         )
         self.tally = Tally()
 
-    @staticmethod
-    def of_files(
-        paths: list[Path], langs: tuple[str, str], encoding: str | None = None
-    ) -> LocalCorpus:
-        """Two line-aligned files, or one file that holds both languages."""
-        return LocalCorpus(paths, langs, encoding)
-
     def downloads(self) -> dict[str, str | None]:
         """The URLs it needs, each with the checksum that its catalogue gives."""
         if self.source.sacrebleu:
@@ -93,9 +85,6 @@ class Corpus:
             rows = strictly(rows)
         picked = list(self._picked(rows, clean if self.source.preprocessed else respace))
         return EvaluationSet([row for _, row in picked], [at for at, _ in picked], self._total)
-
-    def evaluation_rows(self) -> Iterator[tuple[str, ...]]:
-        return iter(self.evaluation_set().rows)
 
     @property
     def _is_taken_as_it_is(self) -> bool:
