@@ -1,11 +1,6 @@
 from casemt.experiment.layout import DATA_TABLES
 
 
-def readers(wildcards):
-    """A pair with many shards has large files, which several cores share."""
-    return min(16, max(1, PLAN.shards(wildcards.pair) // 4))
-
-
 rule download:
     input:
         inputs_of(JOBS.download),
@@ -87,7 +82,8 @@ rule read:
         log_of(JOBS.read),
     conda:
         ENVIRONMENT
-    threads: readers
+    # A pair with many shards has large files, which several cores share.
+    threads: lambda wildcards: min(16, max(1, PLAN.shards(wildcards.pair) // 4))
     params:
         step=step_of(JOBS.read),
         job=order_of(JOBS.read),

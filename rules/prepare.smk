@@ -1,9 +1,5 @@
-MODELS = list(PLAN.models)
-
-
-def model_by_model(wildcards):
-    """Prepare one model before the next, so that the first trains while the others are encoded."""
-    return 3 - MODELS.index((wildcards.direction, wildcards.system)) / len(MODELS)
+# One model is prepared before the next, so that the first trains while the others are encoded.
+PRIORITY = {model: 3 - number / len(PLAN.models) for number, model in enumerate(PLAN.models)}
 
 
 rule fit:
@@ -13,7 +9,7 @@ rule fit:
         directory(at(AT.method)),
     log:
         log_of(JOBS.fit),
-    priority: model_by_model
+    priority: lambda wildcards: PRIORITY[wildcards.direction, wildcards.system]
     conda:
         ENVIRONMENT
     params:
@@ -46,7 +42,7 @@ rule encode:
         temp(directory(at(AT.encoded))),
     log:
         log_of(JOBS.encode),
-    priority: model_by_model
+    priority: lambda wildcards: PRIORITY[wildcards.direction, wildcards.system]
     conda:
         ENVIRONMENT
     params:
