@@ -1,5 +1,5 @@
-# A model that casemt did not train, with and without a restorer. docs/study/t5-small/ has the
-# results. The `python` on your PATH needs: pip install ctranslate2 transformers torch sentencepiece
+# A model that casemt did not train, with and without a restorer.
+# The `python` on your PATH needs: pip install ctranslate2 transformers torch sentencepiece
 name: t5-small
 external:
   t5:
