@@ -1,6 +1,7 @@
 """The jobs that prepare, train, evaluate and report. Each method is the rule of the same name."""
 
 import json
+from collections.abc import Iterable
 from dataclasses import asdict
 from functools import cached_property
 from typing import Any
@@ -161,14 +162,18 @@ class Jobs(_TrainingJobs):
             "restorer": restorer,
         }
 
+    def _own_sources(self, direction: str, set: str, variants: Iterable[str]) -> list[Job]:
+        """The jobs that bring the sources of those variants that are a set's own."""
+        own = (slug(variant) for variant in variants if variant not in VARIANTS)
+        return [self.own_variant(direction, set, variant) for variant in own]
+
     def _running(
         self, step: str, outputs: list[Any], settings: dict[str, Any], place: tuple[Any, ...]
     ) -> Job:
         """A job that runs a system on the `variants` in its settings."""
         direction, system, seed, set = place
         base = self.plan.systems[direction][system].base
-        own = (slug(variant) for variant in settings["variants"] if variant not in VARIANTS)
-        after = [self.own_variant(direction, set, variant) for variant in own]
+        after = self._own_sources(direction, set, settings["variants"])
         engine = self._engine(direction, system, seed)
         settings = {"system": engine, "testset": self.build_set(direction, set)} | settings
         if isinstance(base, Command):
@@ -255,8 +260,7 @@ class Jobs(_TrainingJobs):
             after.append(self.download_language_model())
         for evaluation in plan.evaluations.values():
             direction, _, _, set = evaluation.place
-            own = (slug(variant) for variant in evaluation.variants if variant not in VARIANTS)
-            after += [self.own_variant(direction, set, variant) for variant in own]
+            after += self._own_sources(direction, set, evaluation.variants)
             after += [*self.measures(evaluation), *self._translations(evaluation).values()]
         outputs = list(map(self.at.table, STUDY_FILES))
         # As text, because the order of its keys counts.

@@ -39,11 +39,6 @@ def own_source(set_path: Path, variant: str) -> Path:
     return set_path.with_name(f"{set_path.name}@own") / f"{variant}.src"
 
 
-def translation_in(folder: Path, variant: str) -> Path:
-    """The text of one variant's translation. What was counted lies beside it, as JSON."""
-    return folder / f"{variant}.txt"
-
-
 @dataclass(frozen=True)
 class Layout:
     root: Path
@@ -139,13 +134,10 @@ class Layout:
         pattern = self.checkpoints(direction, "*", seed).relative_to(self.root)
         return sorted(self.root.glob(str(pattern)))
 
-    def translations(self, direction: str, system: str, seed: Number, set: str) -> Path:
-        return self._run(direction, system, seed) / set / "translations"
-
     def translation(
         self, direction: str, system: str, seed: Number, set: str, variant: str
     ) -> Path:
-        return translation_in(self.translations(direction, system, seed, set), variant)
+        return self._run(direction, system, seed) / set / "translations" / f"{variant}.txt"
 
     def counts(self, direction: str, system: str, seed: Number, set: str, variant: str) -> Path:
         return self.translation(direction, system, seed, set, variant).with_suffix(".json")

@@ -5,20 +5,24 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
+from casemt.text.files import nearest_existing
+
 _NEARLY_FULL = 64_000_000  # bytes; a failed program has often deleted what it could not finish
 
 
+def _free_bytes(path: Path) -> int:
+    return shutil.disk_usage(nearest_existing(path)).free
+
+
 def describe_disk(path: Path) -> str:
-    places = [path.resolve(), *path.resolve().parents]
-    free = shutil.disk_usage(next(filter(Path.exists, places))).free
-    mount = next(filter(os.path.ismount, places))
+    real = path.resolve()
+    free, mount = _free_bytes(real), next(filter(os.path.ismount, [real, *real.parents]))
     return f"The disk that holds {path} (mounted at {mount}) has {free // 10**6:,} MB free."
 
 
 def full_disks(paths: Iterable[Path], needed: int = 0) -> str:
     """A sentence on the first of these places that lacks room for `needed` bytes, if any does."""
     for path in paths:
-        existing = next(filter(Path.exists, [path, *path.absolute().parents]))
-        if shutil.disk_usage(existing).free < _NEARLY_FULL + needed:
+        if _free_bytes(path) < _NEARLY_FULL + needed:
             return f"A disk is full. {describe_disk(path)} Make room, and run again."
     return ""

@@ -55,9 +55,14 @@ def atomic_folder(path: Path) -> Iterator[Path]:
         yield scratch
 
 
+def nearest_existing(path: Path) -> Path:
+    """The path itself, or else the nearest folder above it that exists."""
+    return next(filter(Path.exists, [path, *path.absolute().parents]))
+
+
 def require_writable(folder: Path) -> None:
     """Check that files can be made in a folder, or in the nearest one above it that exists."""
-    existing = next(filter(Path.exists, [folder, *folder.absolute().parents]))
+    existing = nearest_existing(folder)
     try:
         tempfile.TemporaryFile(dir=existing).close()
     except OSError as error:
