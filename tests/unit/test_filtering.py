@@ -3,11 +3,14 @@ import random
 from collections import Counter
 from statistics import fmean
 
+import numpy as np
 import pytest
 from casemt.corpus.augment import DEFAULT_RATES, augment
 from casemt.corpus.shards import PAIRS, read_pairs
 from casemt.errors import CasemtError
+from casemt.filtering.chunks import mostly_in_language
 from casemt.filtering.filters import FilterSettings, Margin, PairFilter
+from casemt.filtering.identifier import one_by_one, spans_of, texts_of
 from casemt.filtering.language import cld2_identifier, fasttext_identifiers
 from casemt.filtering.margin import MarginFilter
 from casemt.sources.download import Downloader
@@ -62,13 +65,13 @@ def test_chunks_are_judged_only_until_their_majority_is_settled(votes):
 
     def identifier(chunks, confidence):
         asked.extend(chunks)
-        return [chunk.startswith("true") for chunk in chunks]
+        return [chunk.startswith(" true") for chunk in chunks]
 
     settings = FilterSettings(language=False, language_chunks=True, copies=False)
-    identifiers = [identifier, lambda chunks, confidence: [True] * len(chunks)]
+    identifiers = [one_by_one(identifier), one_by_one(lambda chunks, _: [True] * len(chunks))]
     rules = PairFilter(settings, ("en", "de"), identifiers).verdicts([(x, GERMAN) for x in lines])
     assert rules == [None if line and 2 * sum(line) >= len(line) else "chunks" for line in votes]
-    assert sum(chunk.startswith("true") for chunk in asked) <= sum((len(v) + 1) // 2 for v in votes)
+    assert sum(chunk.startswith(" true") for chunk in asked) <= sum(-(-len(v) // 2) for v in votes)
 
 
 def wmt22_pairs(shared, lang):
@@ -94,29 +97,38 @@ def test_the_2023_filter_keeps_nearly_as_much_of_clean_text_as_prism(lang, prism
 
 def test_a_chunk_is_the_text_of_its_pieces():
     segmenter = fitted("raw").segmenter
-    pieces = segmenter.split(["the man 𐐨 sees <a> dog"])[0].split(" ")
-    texts = ["".join(segmenter.surfaces(pieces[at : at + 5])) for at in range(len(pieces) - 4)]
-    assert sorted(segmenter.windows(pieces, 5)) == sorted(texts)
-    assert list(segmenter.windows(pieces[:4], 5)) == []
+    lines = [line.split(" ") for line in segmenter.split(["the man 𐐨 sees <a> dog", "a", "中文 é"])]
+    for pieces in lines:
+        asked = []
+        # With every other chunk refused, the majority stays open for as long as it can.
+        identifier = one_by_one(
+            lambda chunks, _, a=asked: [a.append(c) or not len(a) % 2 for c in chunks]
+        )
+        mostly_in_language([segmenter.surfaces(pieces)], identifier)
+        windows = (pieces[at : at + 5] for at in range(len(pieces) - 4))
+        assert sorted(asked) == sorted("".join(segmenter.surfaces(each)) for each in windows)
 
 
-def assert_verdicts_are_fasttexts(path, langs, texts):
+def assert_verdicts_are_fasttexts(path, langs, lines, width):
+    """On each line, and on spans of this width that cut words anywhere."""
     model = pytest.importorskip("fasttext", reason="needs the fasttext extra").load_model(str(path))
-    texts = [*texts, "", " a  b ", "the house </s> das haus ist rot", "__label__de", "the\xa0dog"]
+    lines = [*lines, "", " a  b ", "the house </s> das haus ist rot", "__label__de", "the\xa0dog"]
+    text, (starts, ends) = " ".join(lines), spans_of(lines)
+    cuts = np.arange(0, len(text) - width, width)
+    starts, ends = np.append(starts, cuts), np.append(ends, cuts + width)
     for lang, identifier in zip(langs, fasttext_identifiers(path, langs), strict=True):
         for confidence in (0, 0.5):
-            found = (model.predict(text, threshold=confidence)[0] for text in texts)
+            found, _ = model.predict(texts_of(text, starts, ends), threshold=confidence)
             verdicts = [f"__label__{lang}" in labels for labels in found]
-            assert identifier(texts, confidence) == verdicts
+            assert identifier(text)(starts, ends, confidence).tolist() == verdicts
             assert 0.1 < fmean(verdicts) < 0.9
-        assert identifier([], 0) == []
+        assert identifier("")(*spans_of([]), 0).tolist() == []
 
 
 @pytest.mark.parametrize("lang", ["de", "ja"])
 def test_language_verdicts_are_fasttexts_own(lang, shared):
     lines = [line.lower() for pair in wmt22_pairs(shared, lang)[::16] for line in pair]
-    parts = [line[start : start + 16] for line in lines for start in range(0, len(line), 16)]
-    assert_verdicts_are_fasttexts(shared / "data/lid.176.ftz", ("en", lang), lines + parts)
+    assert_verdicts_are_fasttexts(shared / "data/lid.176.ftz", ("en", lang), lines, 16)
 
 
 @pytest.mark.parametrize(("loss", "word_ngrams"), [("hs", 1), ("hs", 2), ("softmax", 1)])
@@ -139,8 +151,7 @@ def test_any_kind_of_fasttext_classifier_works(loss, word_ngrams, tmp_path):
         str(tmp_path / "text"), loss=loss, wordNgrams=word_ngrams, **options
     )
     model.save_model(str(tmp_path / "model.bin"))
-    texts = [line[start : start + 9] for _, line in labelled for start in (0, 7)]
-    assert_verdicts_are_fasttexts(tmp_path / "model.bin", ("en", "de"), texts)
+    assert_verdicts_are_fasttexts(tmp_path / "model.bin", ("en", "de"), [x for _, x in labelled], 9)
 
 
 def filtered(folder, corpora, shards, excluded=(), settings=None, **options):

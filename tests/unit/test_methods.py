@@ -161,9 +161,31 @@ def test_usual_shapes_never_differ_from_a_plain_look_up(forms, verdicts, others)
     shapes = UsualShapes(spellings, endings, case_of("en")).of(scan.codes, *scan.runs(WORD))
     for word, is_lower, is_capitalised in zip(asked, *shapes, strict=True):
         usual = spellings.get(word, word.capitalize() if endings.is_capitalised(word) else word)
-        is_exact = word.isascii() and len(word) < 16 and usual in (word, word.capitalize())
-        assert is_lower == (usual == word) or not (is_lower or is_exact)
-        assert is_capitalised == (usual == word.capitalize()) or not (is_capitalised or is_exact)
+        assert usual == word or not is_lower
+        assert usual == word.capitalize() or not is_capitalised
+
+
+def test_usual_shapes_settle_nearly_all_words_of_any_alphabet():
+    words = [chr(0x430 + n % 32) + chr(0x4E00 + n // 32) + "ж" * (n % 12) for n in range(4000)]
+    spellings = {word: word.capitalize() for word in words[::2]}
+    scan = Scan([" ".join(words)], letters_of("ru"))
+    lower, capitalised = UsualShapes(spellings, Endings({}), case_of("ru")).of(
+        scan.codes, *scan.runs(WORD)
+    )
+    assert not lower[::2].any()
+    assert not capitalised[1::2].any()
+    assert min(lower[1::2].mean(), capitalised[::2].mean()) > 0.9
+
+
+def test_usual_shapes_do_not_mix_up_characters_beyond_the_commonest():
+    words = [f"a{chr(0x4E00 + n)}" for n in range(1200)]
+    scan, spellings = Scan([" ".join(words)], letters_of("en")), {w: w.upper() for w in words[::2]}
+    lower, capitalised = UsualShapes(spellings, Endings({}), case_of("en")).of(
+        scan.codes, *scan.runs(WORD)
+    )
+    assert capitalised.any()
+    assert not lower[::2].any()
+    assert not capitalised[1::2].any()
 
 
 def test_pieces_are_sentencepieces_own_with_or_without_its_inner_interface():
@@ -280,3 +302,7 @@ def test_impossible_choices_are_refused_by_name():
         fit_on(["some text"], ["mehr Text"], "raw", size=50)
     with pytest.raises(CasemtError, match="too little text"):
         fit_on(["a b"], ["ab"], "raw", segmenter="subword-nmt")
+
+
+def test_a_capital_before_a_letter_without_one_is_a_title():
+    assert look_up("etchegoyhen").source("es").encode("Mª") == "° mª"

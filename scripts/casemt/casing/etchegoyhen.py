@@ -3,12 +3,15 @@
 import re
 from collections.abc import Sequence
 
-from casemt.casing.scan import VISIBLE, Scan, cut, lines_of
+import numpy as np
+
+from casemt.casing.scan import SMALL, VISIBLE, Scan, cut, inserted, lines_of
 from casemt.casing.scheme import BatchScheme
 from casemt.text.escaping import Escaper
 from casemt.text.memo import Memo
 
 TITLE, UPPER, JOIN = "°", "°°", "ˇ"
+_TITLE_TAG = f"{TITLE} "
 _ESCAPER = Escaper(TITLE + JOIN)
 _TAG_OR_WORD = re.compile(f"{UPPER}|{TITLE}|{JOIN}|[^ {TITLE}{JOIN}]+")
 
@@ -23,7 +26,7 @@ class Etchegoyhen(BatchScheme):
     def _encode_word(self, word: str) -> str:
         folded = self.letters.fold(word)
         if word[1:] == folded[1:] and word[1:2].islower() and self.letters.title(folded) == word:
-            return f"{TITLE} {folded}"  # the common case, without looking for chunks
+            return f"{TITLE} {folded}"  # also before ª, which has no capital
         return f" {JOIN} ".join(map(self._tag, self.letters.chunks(word)))
 
     def _tag(self, chunk: str) -> str:
@@ -35,8 +38,13 @@ class Etchegoyhen(BatchScheme):
     def encode_batch(self, lines: Sequence[str]) -> list[str]:
         scan = Scan(_ESCAPER.escape_all(lines), self.letters)
         starts, ends = scan.runs(VISIBLE)
-        is_cased = scan.have_capitals(starts, ends)
-        parts = cut(scan.codes, starts[is_cased], ends[is_cased])
+        # Most cased words are a capital and then small letters, and need no Python.
+        is_simple = scan.are_plainly_capitalised(starts, ends) & scan.at(starts + 1, SMALL)
+        rest = scan.have_capitals(starts, ends) & ~is_simple
+        simple, codes = starts[is_simple], scan.codes.copy()
+        codes[simple] = scan.folded()[simple]
+        shift = len(_TITLE_TAG) * np.searchsorted(simple, starts[rest])
+        parts = cut(inserted(codes, simple, _TITLE_TAG), starts[rest] + shift, ends[rest] + shift)
         parts[1::2] = map(self._words.__getitem__, parts[1::2])
         return lines_of(parts)
 

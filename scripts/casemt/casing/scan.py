@@ -84,8 +84,11 @@ class Scan:
         return self._holding(starts, ends, self.capitals)
 
     def are_plainly_capitalised(self, starts: Positions, ends: Positions) -> Flags:
-        """Which of these words start with their only capital, and hold nothing odd."""
-        spoilers = np.concatenate([self.inner_capitals, np.flatnonzero(self.kinds >= ODD)])
+        """Which of these runs start with their only capital, and hold nothing odd."""
+        is_first = np.zeros(len(self.codes), bool)
+        is_first[starts] = True
+        inner = self.capitals[~is_first[self.capitals]]
+        spoilers = np.concatenate([inner, np.flatnonzero(self.kinds >= ODD)])
         return self.at(starts, CAPITAL) & ~self._holding(starts, ends, spoilers)
 
     def folded(self) -> Codes:
@@ -127,11 +130,14 @@ def cut(codes: Codes, starts: Positions, ends: Positions) -> list[str]:
     return text_of(inserted(codes, np.column_stack([starts, ends]).ravel(), _CUT)).split(_CUT)
 
 
-def inserted(codes: Codes, positions: Positions, char: str) -> Codes:
-    """`np.insert` for positions that are in order already."""
-    is_old = np.ones(len(codes) + len(positions), bool)
-    is_old[positions + np.arange(len(positions))] = False
-    longer = np.full(len(is_old), ord(char), np.uint32)
+def inserted(codes: Codes, positions: Positions, text: str) -> Codes:
+    """`np.insert` of a text at each of some positions that are in order already."""
+    new = np.repeat(positions, len(text)) + np.arange(len(positions) * len(text))
+    is_old, longer = (
+        np.ones(len(codes) + len(new), bool),
+        np.empty(len(codes) + len(new), np.uint32),
+    )
+    is_old[new], longer[new] = False, np.tile(codes_of(text), len(positions))
     longer[is_old] = codes
     return longer
 

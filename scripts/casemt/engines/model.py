@@ -34,18 +34,19 @@ class Decoder(Protocol):
 class ModelEngine(Engine):
     def __init__(self, method: Method, decoder: Decoder) -> None:
         self._source, self._target = method.side("src"), method.side("tgt")
-        self._count, self._decoder = method.segmenter.count, decoder
+        self._counts, self._decoder = method.segmenter.counts, decoder
 
     def _encode(self, lines: Iterable[str], are_blank: deque[bool]) -> Iterator[str]:
         """Encode the lines that have text, and note for every line whether it has none."""
         number = 0
         for batch in batched(map(tidy, lines), _LINES_ENCODED_AT_ONCE):
-            for line, tokens in zip(batch, self._source.encode(batch), strict=True):
+            encoded = list(self._source.encode(batch))
+            for line, tokens, length in zip(batch, encoded, self._counts(encoded), strict=True):
                 number += 1
                 are_blank.append(not (line.strip() and tokens))
                 if are_blank[-1]:
                     continue
-                if (length := self._count(tokens)) >= self._decoder.max_length:
+                if length >= self._decoder.max_length:
                     logger.warning(
                         "Line %d has %d tokens; only its first %d are translated.",
                         *(number, length, self._decoder.max_length - 1),

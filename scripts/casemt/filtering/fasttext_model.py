@@ -11,11 +11,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from casemt.casing.scan import Flags, Positions
+from casemt.filtering.identifier import Identifier, Judge, one_by_one, spans_of, texts_of
 from casemt.text.memo import Memo
 
 _END = "</s>"  # the word that fastText adds to every text
 _TOLERANCE = 0.002  # far more than rounding, and fastText's adding 1e-5 to each factor, can do
-_TEXTS_AT_ONCE = 2000
 
 
 def _path_to(label: int, counts: list[int]) -> list[tuple[int, int]]:
@@ -57,50 +58,68 @@ def _forks_of(model: Any, label: str) -> NDArray[np.float32] | None:
     return np.array([output[fork] * turn for fork, turn in path]) if path else None
 
 
-class FastTextIdentifier:
-    def __init__(self, model: Any, label: str) -> None:
+def fasttext_identifier(model: Any, label: str) -> Identifier:
+    def ask(texts: list[str], confidence: float) -> list[bool]:
+        return [label in labels for labels in model.predict(texts, threshold=confidence)[0]]
+
+    forks = _forks_of(model, label)
+    return one_by_one(ask) if forks is None else _Summing(model, forks, one_by_one(ask))
+
+
+class _Summing:
+    """Judges a span by the sum of its words' shares."""
+
+    def __init__(self, model: Any, forks: NDArray[np.float32], fasttext: Identifier) -> None:
         from fasttext_pybind import Vector
 
-        self._model, self._label = model, label
+        self._forks, self._fasttext = forks, fasttext
         # The Python wrapper's own work would double the cost of a new word.
         self._native, self._vector = model.f, Vector(model.get_dimension())
         self._vector_view = memoryview(self._vector)
-        self._forks = _forks_of(model, label)
-        self._shares = Memo(self._share_of)
+        self._known = Memo(self._describe)
+        self._end = self._shares([_END]) * [*[1] * (len(forks) + 1), 0]
 
-    def __call__(self, texts: list[str], confidence: float) -> list[bool]:
-        if self._forks is None:
-            return self._ask(texts, confidence)
-        starts = range(0, len(texts), _TEXTS_AT_ONCE)
-        return [
-            v for at in starts for v in self._judge(texts[at : at + _TEXTS_AT_ONCE], confidence)
-        ]
+    def _describe(self, word: str) -> bytes:
+        """The mean of its vectors, their number, and whether fastText may not see a plain word."""
+        self._native.getWordVector(self._vector, word)
+        count = len(self._native.getSubwords(word, "strict")[1]) if word else 0
+        is_odd = word == _END or word.startswith("__label__") or not word.isprintable()
+        return self._vector_view.tobytes() + struct.pack("2f", count, is_odd)
 
-    def _ask(self, texts: list[str], confidence: float) -> list[bool]:
-        found, _ = self._model.predict(texts, threshold=confidence)
-        return [self._label in labels for labels in found]
+    def _shares(self, words: list[str]) -> NDArray[np.float64]:
+        """For each word: how far its vectors lean at each fork, their number, and if it is odd."""
+        table = np.frombuffer(b"".join(map(self._known.__getitem__, words)), np.float32)
+        table = table.reshape(len(words), self._forks.shape[1] + 2)
+        leanings = np.einsum("fd,wd->wf", self._forks, table[:, :-2]) * table[:, -2:-1]
+        return np.hstack([leanings, table[:, -2:]], dtype=np.float64)
 
-    def _share_of(self, word: str) -> bytes:
-        """The mean of the word's vectors, how many they are, and whether it ends a text."""
-        name = _END if word == "\n" else word
-        self._native.getWordVector(self._vector, name)
-        count: float = len(self._native.getSubwords(name, "strict")[1]) if word else 0
-        if word == _END or word.startswith("__label__") or not name.isprintable():
-            count = np.nan  # fastText may not take it for one plain word
-        return self._vector_view.tobytes() + struct.pack("2f", count, word == "\n")
+    def __call__(self, text: str) -> Judge:
+        words = text.split(" ")
+        word_starts, word_ends = spans_of(words)
+        before = np.vstack([0 * self._end, self._shares(words).cumsum(axis=0)])
 
-    def _judge(self, texts: list[str], confidence: float) -> list[bool]:
-        assert self._forks is not None
-        words = (" \n ".join(texts) + " \n").split(" ")
-        table = np.frombuffer(b"".join(map(self._shares.__getitem__, words)), np.float32)
-        table = table.reshape(len(words), -1)
-        counts, starts = table[:, -2], np.append(0, np.flatnonzero(table[:-1, -1]) + 1)
-        leanings = np.einsum("fd,wd->fw", self._forks, table[:, :-2]) * counts
-        means = np.add.reduceat(leanings, starts, axis=1) / np.add.reduceat(counts, starts)
-        reached = np.cumprod((1 + np.tanh(means / 2)) / 2, axis=0)
-        # No other label is likelier than all that turn off at its fork.
-        rivals = -np.diff(reached, axis=0, prepend=1).min(axis=0)
-        passed = reached[-1] > np.maximum(rivals, confidence) + _TOLERANCE
-        doubtful = np.flatnonzero(~passed & ~(reached[-1] < confidence - _TOLERANCE))
-        passed[doubtful] = self._ask([texts[number] for number in doubtful], confidence)
-        return list(passed.tolist())
+        def judge(starts: Positions, ends: Positions, confidence: float) -> Flags:
+            first, last = word_starts.searchsorted(starts), word_ends.searchsorted(ends, "right")
+            sums = before[np.maximum(first, last)] - before[first] + self._end
+            # What a span cuts off a word, at its start or its end, is a word of its own.
+            head_ends = np.minimum(np.append(0, word_ends)[first], ends)
+            tail_starts = np.append(word_starts, len(text))[np.maximum(first, last)]
+            for lefts, rights in ((starts, head_ends), (tail_starts, ends)):
+                cut = np.flatnonzero(lefts < rights)
+                sums[cut] += self._shares(texts_of(text, lefts[cut], rights[cut]))
+            passed, is_sure = _verdicts(sums, confidence)
+            doubtful = np.flatnonzero(~is_sure)
+            passed[doubtful] = self._fasttext(text)(starts[doubtful], ends[doubtful], confidence)
+            return passed
+
+        return judge
+
+
+def _verdicts(sums: NDArray[np.float64], confidence: float) -> tuple[Flags, Flags]:
+    """Whether each sum of shares has the label as its likeliest, and whether that is certain."""
+    means = sums[:, :-2].T / sums[:, -2]
+    reached = np.cumprod((1 + np.tanh(means / 2)) / 2, axis=0)
+    # No other label is likelier than all that turn off at its fork.
+    rivals = -np.diff(reached, axis=0, prepend=1).min(axis=0)
+    passed = reached[-1] > np.maximum(rivals, confidence) + _TOLERANCE
+    return passed, (passed | (reached[-1] < confidence - _TOLERANCE)) & (sums[:, -1] == 0)

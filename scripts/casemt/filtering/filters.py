@@ -1,24 +1,24 @@
 """The rules that decide which training pairs are kept, after Thompson and Post's Prism filter."""
 
 from collections.abc import Callable, Collection, Iterator, Sequence
-from itertools import chain, compress, islice
-from operator import not_
+from itertools import compress, pairwise
 from typing import Literal, TypeVar
 
 from pydantic import NonNegativeInt, PositiveInt
 
+from casemt.casing.scan import Flags
 from casemt.corpus.shards import Pair
-from casemt.filtering.language import Identifier
+from casemt.filtering.chunks import mostly_in_language
+from casemt.filtering.identifier import Identifier, spans_of
 from casemt.settings import Block
 from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
 
 T = TypeVar("T")
-Judge = Callable[[list[T], Identifier], list[bool]]
+Test = Callable[[list[T], Identifier], Flags]
 
 RULES = ("malformed", "duplicate", "excluded", "length", "copy", "language", "chunks", "margin")
 _MAX_SHARED_NGRAMS = {3: 0.6, 4: 0.4}
-_CHUNK_UNITS = 5
 _LINE_CONFIDENCE = 0.5
 
 
@@ -49,7 +49,9 @@ def _ngrams(units: list[str], order: int) -> Iterator[tuple[str, ...]]:
     return zip(*[units[start:] for start in range(order)], strict=False)
 
 
-def is_copy(first: list[str], second: list[str]) -> bool:
+def _is_copy(first: list[str], second: list[str]) -> bool:
+    if set(pairwise(first)).isdisjoint(pairwise(second)):  # as in most pairs
+        return False
     shorter, longer = sorted((first, second), key=len)
     for order, most in _MAX_SHARED_NGRAMS.items():
         ngrams = set(_ngrams(shorter, order))
@@ -57,6 +59,10 @@ def is_copy(first: list[str], second: list[str]) -> bool:
         if shared > most * len(ngrams) or not shared:  # no shared 3-gram, no shared 4-gram
             return bool(shared)
     return False
+
+
+def _has_its_language(lines: list[str], identifier: Identifier) -> Flags:
+    return identifier(" ".join(lines))(*spans_of(lines), _LINE_CONFIDENCE)
 
 
 class PairFilter:
@@ -83,17 +89,17 @@ class PairFilter:
         if is_exempt:
             return rules
 
-        def apply(rule: str, sides: list[list[T]], judge: Judge[T]) -> None:
+        def apply(rule: str, sides: list[list[T]], test: Test[T]) -> None:
             for side, identifier in zip(sides, self._identifiers, strict=True):
                 left = [number for number, verdict in enumerate(rules) if not verdict]
-                passed = judge([side[number] for number in left], identifier)
-                for number in compress(left, map(not_, passed)):
+                passed = test([side[number] for number in left], identifier)
+                for number in compress(left, (~passed).tolist()):
                     rules[number] = rule
 
         if self._settings.language:
-            apply("language", lowered, lambda lines, identify: identify(lines, _LINE_CONFIDENCE))
+            apply("language", lowered, _has_its_language)
         if self._settings.language_chunks:
-            apply("chunks", units, self._mostly_in_language)
+            apply("chunks", units, self._has_its_chunks)
         return rules
 
     def _verdict(
@@ -112,28 +118,11 @@ class PairFilter:
         shortest, longest = sorted((len(first_units), len(second_units)))
         if settings.length and (shortest < settings.min_length or longest > settings.max_length):
             return "length"
-        if settings.copies and is_copy(first_units, second_units):
+        if settings.copies and _is_copy(first_units, second_units):
             return "copy"
         return None
 
-    def _chunks(self, units: list[str]) -> Iterator[str]:
+    def _has_its_chunks(self, lines: list[list[str]], identifier: Identifier) -> Flags:
         if self._segmenter:
-            return self._segmenter.windows(units, _CHUNK_UNITS)
-        return map(" ".join, _ngrams(units, _CHUNK_UNITS))
-
-    def _mostly_in_language(self, lines: list[list[str]], identifier: Identifier) -> list[bool]:
-        """Whether at least half of each line's chunks have the language as their likeliest.
-
-        Each round judges only as many more of a line's chunks as it still needs to pass.
-        """
-        chunks = list(map(self._chunks, lines))
-        unjudged = [len(units) - _CHUNK_UNITS + 1 for units in lines]
-        needed = [max(1, (count + 1) // 2) for count in unjudged]
-        unsettled: Sequence[int] = range(len(lines))
-        while unsettled := [n for n in unsettled if 0 < needed[n] <= unjudged[n]]:
-            texts = chain.from_iterable(islice(chunks[n], needed[n]) for n in unsettled)
-            passed = iter(identifier(list(texts), 0))
-            for n in unsettled:
-                unjudged[n] -= needed[n]
-                needed[n] -= sum(islice(passed, needed[n]))
-        return [count == 0 for count in needed]
+            return mostly_in_language(list(map(self._segmenter.surfaces, lines)), identifier)
+        return mostly_in_language([[f" {word}" for word in line] for line in lines], identifier)

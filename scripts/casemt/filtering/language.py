@@ -1,10 +1,10 @@
 """Language identification, on lower-cased text so that ALL CAPS lines are judged like others."""
 
 from pathlib import Path
-from typing import Protocol
 
 from casemt.errors import CasemtError
-from casemt.filtering.fasttext_model import FastTextIdentifier
+from casemt.filtering.fasttext_model import fasttext_identifier
+from casemt.filtering.identifier import Identifier, one_by_one
 
 _CLD2_CODES = {
     "he": ["iw"],
@@ -13,11 +13,6 @@ _CLD2_CODES = {
     "no": ["no", "nn"],
     "zh": ["zh", "zh-Hant"],
 }
-
-
-class Identifier(Protocol):
-    def __call__(self, texts: list[str], confidence: float) -> list[bool]:
-        """For each text, whether the expected language is its likeliest, and at least so likely."""
 
 
 def cld2_identifier(lang: str) -> Identifier:
@@ -44,7 +39,7 @@ def cld2_identifier(lang: str) -> Identifier:
             _, _, found = pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True)
         return found[0][1] in accepted
 
-    return lambda texts, confidence: list(map(is_in_language, texts))
+    return one_by_one(lambda texts, _confidence: map(is_in_language, texts))
 
 
 def fasttext_identifiers(path: Path, langs: tuple[str, str]) -> list[Identifier]:
@@ -58,4 +53,4 @@ def fasttext_identifiers(path: Path, langs: tuple[str, str]) -> list[Identifier]
     for label in labels:
         if label not in model.get_labels():
             raise CasemtError(f"{path} has no label {label}.")
-    return [FastTextIdentifier(model, label) for label in labels]
+    return [fasttext_identifier(model, label) for label in labels]

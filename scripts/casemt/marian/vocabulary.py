@@ -74,9 +74,9 @@ class InsideMarian(Segmenter):
     def surfaces(self, pieces: Sequence[str]) -> list[str]:
         return [f"{word} " for word in pieces]
 
-    def count(self, line: str) -> int:
-        """The line's pieces without its case markers, which only Marian can add."""
-        return len(self._stock.encode(line.lower()))
+    def counts(self, lines: Sequence[str]) -> list[int]:
+        """Each line's pieces without its case markers, which only Marian can add."""
+        return [len(self._stock.encode(line.lower())) for line in lines]
 
 
 class InsideMarianBpe(InsideMarian):

@@ -100,7 +100,6 @@ def encode(shard: Path, earlier: list[Path], method: Path, text: Text, out: Path
     if text.size:
         wanted = min(wanted, max(0, text.size - _pairs_in(earlier)))
     fitted = Method.load(method)
-    count = fitted.segmenter.count
     lengths: Counter[int] = Counter()
     pairs = text.pairs([shard], wanted, is_augmented=True)
     with atomic_folder(out) as folder:
@@ -112,7 +111,7 @@ def encode(shard: Path, earlier: list[Path], method: Path, text: Text, out: Path
                 ]
                 src.write(sides[0])
                 tgt.write(sides[1])
-                lengths.update(map(max, map(count, sides[0]), map(count, sides[1])))
+                lengths.update(map(max, *map(fitted.segmenter.counts, sides)))
         for name, writer in zip(SIDES, (src, tgt), strict=True):
             expect_lines(f"{out} ({name})", writer.count, wanted)
         write_json(folder / SUMMARY, lengths)

@@ -7,7 +7,6 @@ from itertools import chain
 from pathlib import Path
 from typing import ClassVar
 
-from casemt.text.lines import count_tokens
 from casemt.text.memo import MAX_CHARACTERS, MAX_ENTRIES
 
 BREAK = "\x01"
@@ -58,9 +57,9 @@ class Segmenter(ABC):
     def surfaces(self, pieces: Sequence[str]) -> list[str]:
         """For each piece, the text it stands for, spaces included. Accepts any pieces."""
 
-    def count(self, line: str) -> int:
-        """How many tokens the model sees in a line that `split` gave."""
-        return count_tokens(line)
+    def counts(self, lines: Sequence[str]) -> list[int]:
+        """How many tokens the model sees in each line that `split` gave."""
+        return [line.count(" ") + 1 if line else 0 for line in lines]
 
 
 class WordCache:
@@ -68,16 +67,16 @@ class WordCache:
 
     def __init__(self, split: Callable[[Sequence[str]], list[str]]) -> None:
         self._split = split
-        self._pieces = {"": ""}
-        self._characters = 0
+        self._forget()
 
-    def convert(self, lines: Iterable[str]) -> list[str]:
+    def _forget(self) -> None:
+        self._pieces, self._characters = {"": "", "\n": "\n"}, 0
+
+    def convert(self, lines: Sequence[str]) -> list[str]:
         if len(self._pieces) > MAX_ENTRIES or self._characters > MAX_CHARACTERS:
-            self._pieces, self._characters = {"": ""}, 0
-        pieces = self._pieces
-        sentences = [line.split(" ") for line in lines]
-        missing = list(set().union(*sentences).difference(pieces))
+            self._forget()
+        words = " \n ".join(lines).split(" ")
+        missing = list(set(words).difference(self._pieces))
         self._characters += sum(map(len, missing))
-        pieces.update(zip(missing, self._split(missing), strict=True))
-        look_up = pieces.__getitem__
-        return [" ".join(map(look_up, words)) for words in sentences]
+        self._pieces.update(zip(missing, self._split(missing), strict=True))
+        return " ".join(map(self._pieces.__getitem__, words)).split(" \n ")[: len(lines)]

@@ -4,8 +4,6 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import accumulate
-from operator import add
 from pathlib import Path
 from typing import Any, cast
 
@@ -22,26 +20,6 @@ _LITERAL_SPACE_SIGN = "\x02"
 _BYTE_PIECES = {f"<0x{value:02X}>": bytes([value]) for value in range(256)}
 _DELIMITER = "\x1f"
 _LONGEST_TRAINING_LINE = 1000  # characters; SentencePiece skips lines over 4,192 bytes
-
-
-class _Speller:
-    """Writes out a whole batch of ids at once, which is faster than asking for pieces."""
-
-    def __init__(self, pieces: list[str]) -> None:
-        entries = [*(f"{piece} " for piece in pieces), "\n"]
-        self._line_end = len(pieces)
-        self._codes = np.frombuffer("".join(entries).encode("utf-32-le"), np.uint32)
-        self._lengths = np.array(list(map(len, entries)))
-        self._starts = np.cumsum(self._lengths) - self._lengths
-
-    def lines(self, buffers: list[Any]) -> list[str]:
-        """Each line's pieces, with spaces between them."""
-        ids = np.frombuffer(np.int32(self._line_end).tobytes().join([*buffers, b""]), np.int32)
-        lengths, is_end = self._lengths.take(ids), ids == self._line_end
-        lengths[:-1] -= is_end[1:] & ~is_end[:-1]  # no space after a line's last piece
-        places = np.repeat(self._starts.take(ids) - np.cumsum(lengths) + lengths, lengths)
-        places += np.arange(len(places))
-        return str(self._codes.take(places).data, "utf-32-le").split("\n")[:-1]
 
 
 class SentencePiece(Segmenter):
@@ -106,7 +84,7 @@ class SentencePiece(Segmenter):
         self._model = model
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self._pieces: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
-        self._speller = _Speller(self._pieces)
+        self._spelled = np.array([*self._pieces, "\n"], object)
 
     def save(self, folder: Path) -> None:
         (folder / "subwords.spm").write_bytes(self._model)
@@ -130,13 +108,21 @@ class SentencePiece(Segmenter):
         except (AttributeError, TypeError):  # another version of SentencePiece
             return list(self._processor.encode(list(lines), return_type="numpy", num_threads=1))
 
+    def _spell(self, buffers: list[Any]) -> list[str]:
+        """Write out a whole batch of ids at once, which is faster than asking for pieces."""
+        line_end = np.int32(len(self._pieces)).tobytes()
+        text = " ".join(
+            self._spelled.take(np.frombuffer(line_end.join(buffers), np.int32)).tolist()
+        )
+        return [line.strip(" ") for line in text.split("\n")]
+
     def split(self, lines: Sequence[str]) -> list[str]:
         if not lines:
             return []
         text = "\n".join(lines)
         if SPACE in text:
             lines = text.replace(SPACE, _LITERAL_SPACE_SIGN).split("\n")
-        split = self._speller.lines(self._ids(lines))
+        split = self._spell(self._ids(lines))
         if BREAK in text:
             split = [line.replace(" <0x01>", "") for line in split]
         if SPACE in text:
@@ -155,20 +141,6 @@ class SentencePiece(Segmenter):
             else:
                 surfaces.append("" if piece in SPECIALS else piece.replace(SPACE, " "))
         return surfaces
-
-    def windows(self, pieces: list[str], size: int) -> Iterator[str]:
-        """The text of every run of so many pieces. Those that cut the fewest words come first."""
-        is_edge = [piece[0] == SPACE for piece in pieces] + [True]
-        edges = list(map(add, is_edge, is_edge[size:]))
-        starts = sorted(range(len(edges)), key=edges.__getitem__, reverse=True)
-        text = "".join(pieces)
-        if "<" in text:
-            return ("".join(self.surfaces(pieces[start : start + size])) for start in starts)
-        offsets = [0, *accumulate(map(len, pieces))]
-        spans = map(
-            slice, map(offsets.__getitem__, starts), map(offsets[size:].__getitem__, starts)
-        )
-        return map(text.replace(SPACE, " ").__getitem__, spans)
 
 
 class SentencePieceBpe(SentencePiece):
