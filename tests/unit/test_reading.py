@@ -8,6 +8,8 @@ import lzma
 import tarfile
 import unicodedata
 import zipfile
+from collections import deque
+from itertools import cycle
 from pathlib import Path
 
 import pytest
@@ -16,11 +18,12 @@ from casemt.errors import CasemtError
 from casemt.formats.lines import readable_lines
 from casemt.formats.normal_forms import warn_of_normal_forms
 from casemt.formats.opening import File, zstd
+from casemt.formats.tally import Tally
 from casemt.sources.corpus import Corpus, EvaluationSet
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.steps.sources import read
-from casemt.text.decoding import Text
+from casemt.text.decoding import Fault, Text
 from casemt.text.lines import read_lines
 
 PAIRS = [("Hello there.", "Grüß dich."), ('"Wait, he said', '"Warte", sagte er'), ("Yes", "Ja")]
@@ -304,3 +307,9 @@ def test_reading_in_parts_gives_each_pair_once_in_its_shard(threads, monkeypatch
     assert summary["shards"] == list(map(len, shards))
     assert summary["malformed"] == 1
     assert summary["faults"][0].startswith("a.tsv.gz, line 152: ")
+
+
+def test_a_corpus_of_mostly_faults_is_refused_long_before_its_end():
+    rows = cycle([("a", "b"), *[Fault("big.tsv", 2, "too wide")] * 2])
+    with pytest.raises(CasemtError, match="100,001 of 150,002 rows .* big.tsv, line 2"):
+        deque(Tally().judged(rows, str, "big.tsv"), maxlen=0)

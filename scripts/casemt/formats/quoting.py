@@ -3,18 +3,15 @@
 import csv
 import logging
 from collections.abc import Iterable, Iterator, Sequence
-from typing import NamedTuple
+from functools import partial
 
 from casemt.text.decoding import MAX_LINE_CHARACTERS
 
 logger = logging.getLogger(__name__)
 
 
-class Record(NamedTuple):
-    text: str
-    """As written: one line, or several if a cell holds a line break."""
-    cells: list[str] | None
-    """None if its quoting is broken."""
+Record = tuple[str, list[str] | None]
+"""A row as written, on one line or several, and its cells: None if its quoting is broken."""
 
 
 def records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
@@ -23,59 +20,47 @@ def records(lines: Iterable[str], delimiter: str) -> Iterator[Record]:
 
     def feed() -> Iterator[str]:
         size = 0
-        while size <= MAX_LINE_CHARACTERS:
+        while (size := size if taken else 0) <= MAX_LINE_CHARACTERS:
             if (line := again.pop() if again else next(fresh, None)) is None:
                 return
             taken.append(line)
             size += len(line) + 1
             yield line.replace("\r", " ") + "\n"
 
+    read = partial(csv.reader, delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t")
     while True:
-        reader = csv.reader(
-            feed(), delimiter=delimiter, strict=True, skipinitialspace=delimiter != "\t"
-        )
         try:
-            cells = next(reader)
-        except StopIteration:
+            for cells in read(feed()):
+                yield "\n".join(taken), cells
+                taken.clear()
             return
         except csv.Error:
+            yield taken[0], None
             again += reversed(taken[1:])
-            yield Record(taken[0], None)
-        else:
-            yield Record("\n".join(taken), cells)
-        taken.clear()
+            taken.clear()
 
 
 def _in_quotes(cell: str) -> str:
     return '"' + cell.replace('"', '""') + '"'
 
 
-def _is_rows_run_together(record: Record, least: int, widths: set[int]) -> bool:
-    """Whether a quotation mark in one row merely happens to be closed by one in a later row."""
-    lines = record.text.split("\n")
-    is_odd = len(lines) > 1 and len(record.cells or ()) not in widths
-    return is_odd and all(line.count("\t") + 1 >= least for line in lines)
-
-
 class Quotes:
     """What the quotation marks in some lines of a tab-separated file suggest."""
 
     def __init__(self, lines: Sequence[str], columns: Sequence[int]) -> None:
-        self.quoted: list[str] = []
-        self.plain: list[str] = []
-        self.has_stray_marks = False
-        rows, least = (
-            list(records((line.replace("\r", " ") for line in lines), "\t")),
-            max(columns) + 1,
-        )
+        self.quoted, self.plain, self.has_stray_marks = list[str](), list[str](), False
+        rows, least = list(records((x.replace("\r", " ") for x in lines), "\t")), max(columns) + 1
         widths = {len(cells) for text, cells in rows if cells and "\n" not in text}
-        for row in rows:
-            if row.cells is None or _is_rows_run_together(row, least, widths):
+        for text, cells in rows:
+            # A mark in one row may merely happen to be closed by one in a later row.
+            is_odd = "\n" in text and len(cells or ()) not in widths
+            is_rows = is_odd and all(line.count("\t") + 1 >= least for line in text.split("\n"))
+            if cells is None or is_rows:
                 self.has_stray_marks = True
-            elif len(row.cells) >= least:
-                for cell in filter(None, (row.cells[at] for at in columns)):
-                    (self.quoted if _in_quotes(cell) in row.text else self.plain).append(cell)
-            elif row.text.count("\t") + 1 >= least:  # a quote has swallowed a tab between cells
+            elif len(cells) >= least:
+                for cell in filter(None, (cells[at] for at in columns)):
+                    (self.quoted if _in_quotes(cell) in text else self.plain).append(cell)
+            elif text.count("\t") + 1 >= least:  # a quote has swallowed a tab between cells
                 self.has_stray_marks = True
         self.has_stray_marks |= any('"' in cell for cell in self.plain)
 

@@ -13,6 +13,7 @@ logger = logging.getLogger(__name__)
 _TOLERATED_FAULTS = 3
 _TOLERATED_SHARE = 0.01
 _FAULTS_SHOWN = 5
+_HOPELESS = 100_000  # faults; if they are most rows so far, the rest is not worth the wait
 
 
 @dataclass
@@ -25,6 +26,7 @@ class Tally:
         self.kept += other.kept
         self.dropped += other.dropped
         self.first_faults = [*self.first_faults, *other.first_faults][:_FAULTS_SHOWN]
+        self._refuse_above(max(self.kept, _HOPELESS))
 
     def readable(
         self, rows: Iterable[Row], convert: Callable[[str], str]
@@ -35,6 +37,7 @@ class Tally:
                 self.dropped += 1
                 if self.dropped <= _FAULTS_SHOWN:
                     self.first_faults.append(row)
+                self._refuse_above(max(self.kept, _HOPELESS))
             elif any(row := tuple(map(convert, row))):
                 self.kept += 1
                 yield row
@@ -46,13 +49,16 @@ class Tally:
         yield from self.readable(rows, convert)
         self.judge(name)
 
-    def judge(self, name: object) -> None:
-        """Report a few dropped rows; many, or no text at all, are an error."""
-        if self.dropped > min(self.kept, _TOLERATED_FAULTS + _TOLERATED_SHARE * self.kept):
+    def _refuse_above(self, tolerated: float) -> None:
+        if self.dropped > tolerated:
             raise CasemtError(
                 f"{self.dropped:,} of {self.kept + self.dropped:,} rows cannot be read. "
                 f"The first: {self.first_faults[0]}."
             )
+
+    def judge(self, name: object) -> None:
+        """Report a few dropped rows; many, or no text at all, are an error."""
+        self._refuse_above(min(self.kept, _TOLERATED_FAULTS + _TOLERATED_SHARE * self.kept))
         if not self.kept:
             raise CasemtError(f"{name} holds no text.")
         if self.dropped:
