@@ -236,12 +236,10 @@ def test_a_large_corpus_is_sampled_from_end_to_end(monkeypatch):
     assert numbers == list(range(0, 100_000, numbers[1]))
 
 
-def test_a_restorer_of_format_1_works_word_by_word_and_can_be_saved(tmp_path):
-    Restorer.load(FORMAT_1, EN_DE).save(tmp_path / "saved")
-    for restorer in (Restorer.load(FORMAT_1, EN_DE), Restorer.load(tmp_path / "saved")):
-        typed = "THE DOCTOR NEEDS %s AND A PC in BERLIN."
-        assert restorer.restore(typed).text == "The doctor needs %s and a PC in Berlin."
-        assert through(restorer, typed, "Sie braucht %s.") == "SIE BRAUCHT %s."
+def test_a_restorer_of_format_1_works_word_by_word(tmp_path):
+    restorer, typed = Restorer.load(FORMAT_1, EN_DE), "THE DOCTOR NEEDS %s AND A PC in BERLIN."
+    assert restorer.restore(typed).text == "The doctor needs %s and a PC in Berlin."
+    assert through(restorer, typed, "Sie braucht %s.") == "SIE BRAUCHT %s."
     shutil.copytree(FORMAT_1, tmp_path / "cut")
     (tmp_path / "cut" / "trigram-keys.npy").write_bytes(b"")
     with pytest.raises(CasemtError, match="damaged"):

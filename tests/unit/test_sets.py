@@ -62,7 +62,9 @@ def test_a_file_is_refused_once_its_held_out_set_has_been_drawn_anew(tmp_path):
     def align_with(pairs):
         write_json(tmp_path / "drawn", {"set": pairs})
         sets.build_held_out(tmp_path / "drawn", "en-de", "en-de", False, tmp_path / "set")
-        sets.align(str(tmp_path / "given"), tmp_path / "set", None, tmp_path / "out.txt")
+        sets.align(
+            str(tmp_path / "given"), tmp_path / "set", Downloader(None), tmp_path / "out.txt"
+        )
 
     write_lines(tmp_path / "given", "12")
     align_with(POOL[:2])

@@ -5,7 +5,7 @@ from casemt.errors import CasemtError
 from casemt.text import memo
 from casemt.text.case import case_of
 from casemt.text.files import atomic_folder, write_json
-from casemt.text.lines import aligned, read_lines, write_lines
+from casemt.text.lines import read_lines, write_lines
 from casemt.text.stored import read_manifest
 from casemt.text.title import title_case
 from casemt.text.tsv import read_tsv, write_tsv
@@ -103,11 +103,6 @@ def test_scratch_of_a_killed_run_is_cleared(tmp_path):
     with atomic_folder(tmp_path / "out") as folder:
         (folder / "file").touch()
     assert os.listdir(tmp_path) == ["out"]
-
-
-def test_different_line_counts_are_named():
-    with pytest.raises(CasemtError, match="a.en has 5 lines, a.de has 2 lines"):
-        list(aligned(("a.en", "abcde"), ("a.de", "ab")))
 
 
 def test_a_newer_format_asks_for_an_upgrade(tmp_path):

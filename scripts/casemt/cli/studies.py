@@ -94,8 +94,7 @@ def status(arguments: Namespace) -> None:
     if arguments.tables:
         folder = plan.layout.partial()
         study.gather(folder)
-        publish.everything(folder, folder)
-        print((folder / "tables" / "summary.txt").read_text(encoding="utf-8"))
+        print(publish.everything(folder, folder))
 
 
 def tables(arguments: Namespace) -> None:
@@ -105,5 +104,4 @@ def tables(arguments: Namespace) -> None:
     study, out = Path(arguments.study), Path(arguments.out)
     if not study.exists() and (PUBLISHED / arguments.study).is_dir():
         study = PUBLISHED / arguments.study
-    publish.everything(study, out)
-    print((out / "tables" / "summary.txt").read_text(encoding="utf-8"))
+    print(publish.everything(study, out))

@@ -12,10 +12,11 @@ from casemt.experiment.downloads import urls_of
 from casemt.experiment.layout import slug
 from casemt.experiment.plan import Plan, reversed_direction
 from casemt.filtering.language import cld2_identifier
+from casemt.formats.opening import is_url, without_member
 from casemt.marian.options import SET_BY_CASEMT
 from casemt.sources import sacrebleu_sets
 from casemt.sources.download import relative_path
-from casemt.sources.source import Source, is_url, without_member
+from casemt.sources.source import Source
 from casemt.text.languages import langs_of, shortest
 from casemt.text.variants import VARIANTS
 

@@ -9,7 +9,8 @@ from typing import Any, Concatenate, ParamSpec, TypeVar
 from casemt.experiment.job import Job, job_name
 from casemt.experiment.layout import DATA_TABLES, DEV, Number, set_name, slug
 from casemt.experiment.plan import Plan
-from casemt.sources.source import Source, is_url, without_member
+from casemt.formats.opening import is_url, without_member
+from casemt.sources.source import Source
 
 P = ParamSpec("P")
 J = TypeVar("J", bound="DataJobs")

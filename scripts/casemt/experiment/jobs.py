@@ -13,10 +13,10 @@ from casemt.experiment.layout import DEV, STUDY_FILES, Number, set_name, slug
 from casemt.experiment.packaged import code_digest
 from casemt.experiment.plan import Evaluation
 from casemt.experiment.systems import Command, Model, Supplied
+from casemt.formats.opening import is_url, without_member
 from casemt.marian.options import identity
 from casemt.methods import plugins
 from casemt.methods.registry import look_up
-from casemt.sources.source import is_url, without_member
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 

@@ -18,6 +18,7 @@ import psutil
 from casemt.errors import CasemtError
 from casemt.experiment.job import Job
 from casemt.experiment.jobs import Jobs
+from casemt.experiment.layout import PRINTED
 from casemt.experiment.notices import failures, retraining
 from casemt.experiment.packaged import RUN_PID
 from casemt.experiment.records import Records
@@ -112,7 +113,7 @@ class Launch:
     def print_news(self) -> None:
         """Print the main table of whatever this run has made."""
         for folder in (self.plan.layout.screen(), self.plan.layout.tables()):
-            path = folder / "summary.txt"
+            path = folder / PRINTED
             if path.exists() and path.stat().st_mtime >= self._start - 1:
                 sys.stdout.buffer.write(b"\n%b\n" % path.read_bytes())
                 sys.stdout.flush()

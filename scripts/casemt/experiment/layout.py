@@ -6,6 +6,8 @@ from urllib.parse import quote, unquote
 
 DEV = "dev"
 DATA_TABLES = ("filter.tsv", "filter-samples.tsv", "overlap.tsv")
+PRINTED = "summary.txt"
+"""In a folder of tables: what a run prints of them."""
 SCORES = "scores.tsv"
 STUDY_FILES = (
     SCORES,

@@ -10,8 +10,9 @@ from typing import Any
 from casemt.experiment.config import Config, Pair, Recipe, SetSource, SystemName
 from casemt.experiment.layout import DEV, Layout, set_folder
 from casemt.experiment.systems import Model, Supplied, System, resolve
+from casemt.formats.opening import without_member
 from casemt.sources.download import Downloader
-from casemt.sources.source import Source, without_member
+from casemt.sources.source import Source
 from casemt.text.case import has_case
 from casemt.text.languages import langs_of
 from casemt.text.variants import VARIANTS

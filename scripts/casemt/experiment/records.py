@@ -15,8 +15,8 @@ from casemt import __version__
 from casemt.errors import CasemtError
 from casemt.experiment.job import Job
 from casemt.experiment.layout import Layout
+from casemt.formats.opening import is_url
 from casemt.sources.download import Downloader
-from casemt.sources.source import is_url
 from casemt.text.files import file_digest, json_digest, read_json, write_json
 from casemt.text.stored import files_in
 

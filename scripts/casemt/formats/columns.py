@@ -19,6 +19,7 @@ from casemt.text.languages import code_of
 logger = logging.getLogger(__name__)
 
 FIRST_TWO = (0, 1)
+FIRST_ROWS = 200  # from which a table's layout is worked out
 _ADVICE = "Name the columns in a header, or under 'columns' in a config."
 
 

@@ -16,6 +16,8 @@ Element: TypeAlias = Any  # one of lxml, which is imported only when it is neede
 
 logger = logging.getLogger(__name__)
 
+LANG = "{http://www.w3.org/XML/1998/namespace}lang"
+
 # Tools write characters that XML forbids, and one of them must not cost the whole file.
 _FORBIDDEN_BYTES = bytes.maketrans(bytes({*range(32)} - {*b"\t\n\r"}), b" " * 29)
 _FORBIDDEN_REFERENCE = re.compile(

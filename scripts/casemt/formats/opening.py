@@ -52,6 +52,14 @@ _MAX_READ = 1 << 20
 _BUFFER = 1 << 16
 
 
+def is_url(location: str) -> bool:
+    return location.startswith(("http://", "https://"))
+
+
+def without_member(location: str) -> str:
+    return location.partition(MEMBER)[0]
+
+
 def looks_like_html(start: bytes) -> bool:
     return bool(re.match(rb"(?is)(\xef\xbb\xbf)?\s*(<\?xml[^>]*>\s*)?<(!doctype html|html)", start))
 

@@ -7,14 +7,13 @@ from functools import lru_cache
 
 from casemt.errors import CasemtError
 from casemt.formats import markup
-from casemt.formats.markup import Element
+from casemt.formats.markup import LANG, Element
 from casemt.formats.reading import Row
 from casemt.formats.tags import best_fits
 from casemt.text.decoding import Text
 
 logger = logging.getLogger(__name__)
 
-_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _FORMATTING = ("bpt", "ept", "it", "ut")
 
 
@@ -42,9 +41,8 @@ def tmx_rows(text: Text, langs: Sequence[str]) -> Iterator[Row]:
         fits = [best_fits(tags, lang) for lang in langs]
         for rivals in ({tags[at] for at in found} for found in fits):
             if len(rivals) > 1:
-                logger.warning(
-                    "%s: of %s, a unit's first is read.", text.name, " and ".join(rivals)
-                )
+                listed = " and ".join(sorted(rivals))
+                logger.warning("%s: of %s, a unit's first is read.", text.name, listed)
         return [found[0] for found in fits] if all(fits) and fits[0][0] != fits[1][0] else None
 
     count = skipped = 0
@@ -52,7 +50,7 @@ def tmx_rows(text: Text, langs: Sequence[str]) -> Iterator[Row]:
         segments = list(unit.iter("{*}seg"))
         variants = [segment.getparent() for segment in segments]
         count += 1
-        if chosen := choose(tuple([tuv.get(_LANG) or tuv.get("lang", "") for tuv in variants])):
+        if chosen := choose(tuple([tuv.get(LANG) or tuv.get("lang", "") for tuv in variants])):
             texts = tuple([_text(text.name, segments[at]) for at in chosen])
             yield markup.unit_row(text.name, unit, texts)
         elif any((tuv.text or "").strip() for tuv in unit.iter("{*}tuv")):

@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 
-from casemt.formats.columns import FIRST_TWO, TableOptions, lay_out
+from casemt.formats.columns import FIRST_ROWS, FIRST_TWO, TableOptions, lay_out
 from casemt.formats.header import Cells, find_header
 from casemt.formats.quoting import Quotes, guess_quoting, records
 from casemt.formats.reading import Part, Row, parts_of
@@ -17,7 +17,6 @@ from casemt.text.decoding import MAX_LINE_CHARACTERS, Block, Fault, Text, cause_
 
 logger = logging.getLogger(__name__)
 
-_FIRST_ROWS = 200
 _COMMON_SHARE = 0.15
 _DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 _METADATA = re.compile(r"|(?!\d+[.)]$)\S*[\d/_]\S*")  # a score, an id or a path, but not "1."
@@ -96,7 +95,7 @@ def _delimiter(lines: Sequence[str], langs: Sequence[str], is_csv: bool) -> str:
 
 def _width(name: str, rows: Sequence[Cells], least: int, has_comments: bool) -> int:
     """The commonest width at the start, or more if extra text is too common to be chance."""
-    first = _widths(islice(filter(any, rows), _FIRST_ROWS), least)
+    first = _widths(islice(filter(any, rows), FIRST_ROWS), least)
     usual = min(first, key=lambda width: (-first[width], width), default=least)
     wide = (cells for cells in rows if any(cells[usual:]))
     wider = Counter(len(cells) for cells in wide if not _METADATA.fullmatch(cells[least].strip()))
@@ -116,15 +115,15 @@ def table_parts(
         return
     lines = [line if len(line) <= MAX_LINE_CHARACTERS else "" for line in first.lines()]
     quoted = options.quoted
-    delimiter = _delimiter(lines[:_FIRST_ROWS], langs, is_csv)
+    delimiter = _delimiter(lines[:FIRST_ROWS], langs, is_csv)
     if quoted is None and delimiter != "\t":
         quoted = True
     skipped, columns = lay_out(
-        text.name, _cells(lines[:_FIRST_ROWS], delimiter, quoted), langs, options
+        text.name, _cells(lines[:FIRST_ROWS], delimiter, quoted), langs, options
     )
     if quoted is None:
         data = lines[skipped:]
-        samples = (Quotes(some, columns) for some in (data[:_FIRST_ROWS], data))
+        samples = (Quotes(some, columns) for some in (data[:FIRST_ROWS], data))
         quoted = guess_quoting(text.name, samples)
     rows = _cells(lines, delimiter, quoted)
     width = _width(text.name, rows[skipped:], max(columns) + 1, has_comments=delimiter == "\t")

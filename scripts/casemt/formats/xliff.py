@@ -5,12 +5,11 @@ from collections.abc import Iterator, Sequence
 
 from casemt.errors import CasemtError
 from casemt.formats import markup
-from casemt.formats.markup import Element
+from casemt.formats.markup import LANG, Element
 from casemt.formats.reading import Row
 from casemt.formats.tags import fit
 from casemt.text.decoding import Text
 
-_LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 _AROUND_TEXT = ("g", "mrk", "pc")
 _FORMATTING = ("bpt", "ept", "it", "bx", "ex", "sc", "ec", "sm", "em")
 _UNTRANSLATED = ("new", "needs-translation", "initial")  # such a target may be a copy
@@ -79,8 +78,8 @@ def xliff_rows(text: Text, langs: Sequence[str]) -> Iterator[Row]:
             else:
                 texts = (_text(text.name, source, codes), _text(text.name, target, codes))
             tags = [
-                _inherited(source, "source-language", "srcLang") or source.get(_LANG),
-                _inherited(target, "target-language", "trgLang") or target.get(_LANG),
+                _inherited(source, "source-language", "srcLang") or source.get(LANG),
+                _inherited(target, "target-language", "trgLang") or target.get(LANG),
             ]
             state = _inherited(target, "state")
             if not (order := _order(tags, langs)):

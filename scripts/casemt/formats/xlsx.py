@@ -9,7 +9,7 @@ from itertools import chain, islice
 from typing import Any
 
 from casemt.errors import CasemtError, suggest
-from casemt.formats.columns import FIRST_TWO, TableOptions, lay_out
+from casemt.formats.columns import FIRST_ROWS, FIRST_TWO, TableOptions, lay_out
 from casemt.formats.header import find_header
 from casemt.formats.opening import MEMBER, File
 from casemt.formats.reading import Row
@@ -17,7 +17,6 @@ from casemt.text.decoding import Fault, cause_of_fault
 
 logger = logging.getLogger(__name__)
 
-_FIRST_ROWS = 200
 _MAX_ROWS = 1 << 20  # Excel's own limit
 _MAX_UNPACKED_BYTES = 200_000_000  # openpyxl holds a workbook's texts in memory
 _ERRORS = frozenset(["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"])
@@ -54,7 +53,7 @@ def _sheets(file: File, workbook: Any, langs: Sequence[str]) -> list[Any]:
             raise CasemtError(f"{file.path} has no sheet '{file.member}'. {hint}")
         return [workbook[file.member]]
     visible = (sheet for sheet in workbook.worksheets if sheet.sheet_state == "visible")
-    heads = {sheet: list(islice(_cells(file, sheet), _FIRST_ROWS)) for sheet in visible}
+    heads = {sheet: list(islice(_cells(file, sheet), FIRST_ROWS)) for sheet in visible}
     filled = [sheet for sheet, head in heads.items() if any(map(any, head))]
     if len(filled) < 2:
         return filled
@@ -73,7 +72,7 @@ def _sheet_rows(
     file: File, sheet: Any, langs: Sequence[str], options: TableOptions
 ) -> Iterator[Row]:
     name, rows = f"{file.path}{MEMBER}{sheet.title}", _cells(file, sheet)
-    head = list(islice(rows, _FIRST_ROWS))
+    head = list(islice(rows, FIRST_ROWS))
     skipped, columns = lay_out(name, head, langs, options)
     has_pair = False
     for number, cells in enumerate(chain(head[skipped:], rows), skipped + 1):

@@ -3,13 +3,12 @@
 import textwrap
 from pathlib import Path
 
+from casemt.experiment.layout import PRINTED
 from casemt.report.latex import as_latex, latex_document
 from casemt.report.released import our_tables
 from casemt.report.render import WIDTH, as_csv, as_markdown, as_plain_text
 from casemt.report.table import Table
 from casemt.text.owned import owned_folder
-
-SUMMARY = "summary.txt"
 
 
 def write_tables(tables: list[Table], main: list[Table], closing: str, out: Path) -> None:
@@ -27,7 +26,7 @@ def write_tables(tables: list[Table], main: list[Table], closing: str, out: Path
         for kind, render in (("md", as_markdown), ("csv", as_csv), ("tex", as_latex))
     }
     texts["all.tex"] = latex_document(tables)
-    texts[SUMMARY] = "\n".join([*map(as_plain_text, main), *lines]) + "\n"
+    texts[PRINTED] = "\n".join([*map(as_plain_text, main), *lines]) + "\n"
     with owned_folder(out, our_tables) as folder:
         for name, text in texts.items():
             (folder / name).write_bytes(text.encode())

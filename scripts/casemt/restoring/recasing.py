@@ -26,9 +26,6 @@ class RecasingModel:
                 counts.update({word: -count, INITIAL + word: count})
         self.lexicon = Lexicon.of(lang, +counts)
 
-    def save(self, folder: Path) -> None:
-        self._recaser.save(folder)
-
     def odds(self, line: Line) -> list[Sequence[float]]:
         keys = (word.key if WORDS.fullmatch(word.key) else "0" for word in line.words)
         text = "".join(f"{gap.text} {key}" for gap, key in zip(line.gaps, keys, strict=False))

@@ -61,32 +61,25 @@ class Restorer:
         return cls(langs, lexicon, model, Alignment.fit(row for row in sample if len(row) > 1))
 
     def save(self, folder: Path) -> None:
+        assert isinstance(self._model, ContextModel), "one of format 1 is copied, never saved"
         folder.mkdir(parents=True, exist_ok=True)
         for part in (self._lexicon, self._model, self._alignment):
             part.save(folder)
-        is_recaser = isinstance(self._model, RecasingModel)
-        content = {"src": self.langs[0], "tgt": self.langs[1], "recaser": is_recaser}
-        stored.seal(folder / MANIFEST, content)
+        stored.seal(folder / MANIFEST, {"src": self.langs[0], "tgt": self.langs[1]})
 
     @classmethod
     def load(cls, folder: Path, langs: tuple[str, str] | None = None) -> "Restorer":
         """Open a saved restorer. One of format 1 has no manifest, and needs `langs`."""
         if langs and not (folder / MANIFEST).exists() and (folder / recasing.FILE).exists():
             try:
-                return cls._from_recaser(folder, langs)
+                model = RecasingModel(langs[0], folder)
+                return cls(langs, model.lexicon, model, Alignment({}))
             except (OSError, ValueError, LookupError, EOFError) as error:
                 raise CasemtError(f"The restorer in {folder} is damaged ({error!r}).") from error
         with stored.unsealed(folder / MANIFEST, "a restorer") as manifest:
             langs = manifest["src"], manifest["tgt"]
-            if manifest["recaser"]:
-                return cls._from_recaser(folder, langs)
             lexicon = Lexicon.load(langs[0], folder)
             return cls(langs, lexicon, ContextModel.load(lexicon, folder), Alignment.load(folder))
-
-    @classmethod
-    def _from_recaser(cls, folder: Path, langs: tuple[str, str]) -> "Restorer":
-        model = RecasingModel(langs[0], folder)
-        return cls(langs, model.lexicon, model, Alignment({}))
 
     def restore(self, line: str) -> Restored:
         return Restored(line, line) if self._is_plainly_natural(line) else self._judged(line)

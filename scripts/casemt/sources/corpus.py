@@ -6,7 +6,6 @@ from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
 from itertools import chain
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeVar
 
 from casemt.casing.truecase import detruecase
@@ -14,7 +13,7 @@ from casemt.errors import CasemtError
 from casemt.formats.cleaning import clean, respace
 from casemt.formats.columns import TableOptions
 from casemt.formats.lines import parallel_rows, plain_lines, side_lines
-from casemt.formats.opening import MEMBER, File
+from casemt.formats.opening import File
 from casemt.formats.pairs import pair_parts
 from casemt.formats.reading import Part, Row, parts_of, rows_of
 from casemt.formats.tally import Tally
@@ -132,9 +131,7 @@ class Corpus:
         self.tally.judge(self.source.name)
 
     def _file(self, location: str, usual_member: str) -> File:
-        place, _, member = location.partition(MEMBER)
-        path = self._downloader.locate(place) if place in self.source.urls() else Path(place)
-        return File(path, member, usual_member, self.source.encoding)
+        return self._downloader.file(location, usual_member, self.source.encoding)
 
     def _rows(self) -> Iterable[Row]:
         return rows_of(self._parts())

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 from urllib.parse import unquote, urlsplit
 
 from casemt.errors import CasemtError
-from casemt.formats.opening import looks_like_html
+from casemt.formats.opening import MEMBER, File, is_url, looks_like_html
 from casemt.text.files import file_digest, locked, write_text
 from casemt.text.progress import Progress
 
@@ -66,6 +66,12 @@ class Downloader:
             if not path.is_file():
                 self._download(url, path, self._expected(url, checksum))
         return path
+
+    def file(self, location: str, usual_member: str = "*", encoding: str | None = None) -> File:
+        """The file at a path or URL, which may name a member of an archive."""
+        place, _, member = location.partition(MEMBER)
+        path = self.locate(place) if is_url(place) else Path(place)
+        return File(path, member, usual_member, encoding)
 
     def verified(self, url: str, checksum: str | None = None) -> tuple[Path, str]:
         """The file and its SHA-256, after checking it against all that is known of it."""

@@ -8,7 +8,7 @@ from pydantic import AfterValidator, BeforeValidator, PositiveInt, model_validat
 
 from casemt.errors import CasemtError
 from casemt.formats.columns import TableOptions
-from casemt.formats.opening import MEMBER, File
+from casemt.formats.opening import File, is_url, without_member
 from casemt.formats.pairs import pair_parts
 from casemt.settings import Block
 from casemt.text.decoding import check_encoding
@@ -38,14 +38,6 @@ def _encoding(name: str) -> str:
 
 
 Lang = Annotated[str, BeforeValidator(_norwegian)]
-
-
-def is_url(location: str) -> bool:
-    return location.startswith(("http://", "https://"))
-
-
-def without_member(location: str) -> str:
-    return location.partition(MEMBER)[0]
 
 
 class Source(Block):

@@ -15,7 +15,7 @@ from casemt.experiment.layout import DEV, Layout, set_folder, set_name
 from casemt.experiment.plan import Evaluation, Plan, Run
 from casemt.experiment.sets import Set
 from casemt.filtering.filters import RULES
-from casemt.sources.source import is_url
+from casemt.formats.opening import is_url
 from casemt.steps.comparing import write_comparisons
 from casemt.text.files import read_json, write_json
 from casemt.text.tsv import write_tsv

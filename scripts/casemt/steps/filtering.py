@@ -26,7 +26,6 @@ from casemt.filtering.margin import MarginFilter
 from casemt.machine.devices import claim_gpus
 from casemt.metrics.leaks import is_leaked
 from casemt.sources.download import Downloader
-from casemt.sources.source import is_url
 from casemt.subwords.segmenter import Demands
 from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
@@ -93,8 +92,7 @@ def filter_for(
     identifiers = []
     if settings.language or settings.language_chunks:
         if model := settings.language_model:
-            path = downloader.locate(model) if is_url(model) else Path(model)
-            identifiers = fasttext_identifiers(path, langs)
+            identifiers = fasttext_identifiers(downloader.file(model).path, langs)
         else:
             identifiers = list(map(cld2_identifier, langs))
     segmenter = None

@@ -3,6 +3,7 @@
 from pathlib import Path
 
 from casemt.errors import CasemtError
+from casemt.experiment.layout import PRINTED, SCORES
 from casemt.report.catalogue import all_tables
 from casemt.report.findings import findings
 from casemt.report.released import is_our_page, our_plots
@@ -39,7 +40,9 @@ def page(scores: Path, plots: Path, out: Path) -> None:
     write_text(out, html)
 
 
-def everything(study: Path, out: Path) -> None:
+def everything(study: Path, out: Path) -> str:
+    """Returns what a run would print."""
     _refuse_to_replace_anothers_page(out / "report.html")
-    tables(study / "scores.tsv", out / "tables")
-    page(study / "scores.tsv", out / "plots", out / "report.html")
+    tables(study / SCORES, out / "tables")
+    page(study / SCORES, out / "plots", out / "report.html")
+    return (out / "tables" / PRINTED).read_text(encoding="utf-8")

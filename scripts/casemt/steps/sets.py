@@ -11,10 +11,10 @@ from casemt.experiment.layout import DEV
 from casemt.experiment.sets import ABOUT, Set
 from casemt.filtering.filters import FilterSettings
 from casemt.formats.lines import strict_lines
-from casemt.formats.opening import MEMBER, File
+from casemt.formats.opening import is_url, without_member
 from casemt.sources.corpus import Corpus, EvaluationSet
 from casemt.sources.download import Downloader
-from casemt.sources.source import Source, is_url
+from casemt.sources.source import Source
 from casemt.text.files import atomic_folder, json_digest, read_json, write_json
 from casemt.text.languages import langs_of
 from casemt.text.lines import write_lines
@@ -112,9 +112,9 @@ def _require_the_same_draw(file: str, lines: list[str], test: Set, note: Path) -
 
 def align(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
     """Take over a file made elsewhere: a source of a set's own, or translations."""
-    place, _, member = file.partition(MEMBER)
-    path = downloader.verified(place)[0] if is_url(place) else Path(place)
-    test, given = Set(testset), list(strict_lines(File(path, member)))
+    if is_url(file):
+        downloader.verified(without_member(file))
+    test, given = Set(testset), list(strict_lines(downloader.file(file)))
     lines = lined_up(given, test.about["positions"], rows := test.about["rows"])
     if lines is None:
         of_rows = f" They come from {rows} rows, which would do too." if rows != test.lines else ""

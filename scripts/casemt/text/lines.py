@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
-from itertools import islice, zip_longest
+from itertools import islice
 from pathlib import Path
 from typing import IO, TypeVar, cast
 
@@ -56,7 +56,7 @@ def batched(items: Iterable[T], size: int = BATCH_LINES) -> Iterator[list[T]]:
 
 
 def read_lines(path: Path) -> Iterator[str]:
-    """Lines of a file that casemt wrote. Users' files go through `formats.reading`."""
+    """Lines of a file that casemt wrote. Users' files go through `text.decoding`."""
     opener = igzip.open if path.suffix == ".gz" else open
     with opener(path, "rt", encoding="utf-8", newline="\n") as stream:
         while block := stream.read(_BLOCK_CHARACTERS) + stream.readline():
@@ -93,22 +93,6 @@ def write_lines(path: Path, lines: Iterable[str]) -> int:
     with line_writer(path) as writer:
         writer.write(lines)
     return writer.count
-
-
-def aligned(*sides: tuple[object, Iterable[T]]) -> Iterator[tuple[T, ...]]:
-    """Zip named streams, and stop with every name and count if their lengths differ."""
-    end = object()
-    rows = zip_longest(*(items for _, items in sides), fillvalue=end)
-    for complete, row in enumerate(rows):
-        if end in row:
-            counts = [complete + (item is not end) for item in row]
-            for later in rows:
-                counts = [n + (item is not end) for n, item in zip(counts, later, strict=True)]
-            found = ", ".join(
-                f"{name} has {count} lines" for (name, _), count in zip(sides, counts, strict=True)
-            )
-            raise CasemtError(f"Line counts differ: {found}.")
-        yield cast(tuple[T, ...], row)
 
 
 def expect_lines(what: object, found: int, expected: int) -> None:
