@@ -19,7 +19,7 @@ setup: $(STAMP)
 $(STAMP): envs/requirements.lock pyproject.toml
 	@test -n "$(PYTHON)" || { echo "casemt needs Python 3.11 or newer, with venv."; exit 1; }
 	$(PYTHON) -m venv --clear .venv
-	$(BIN)/python -m pip install --quiet --no-deps -r envs/requirements.lock
+	$(BIN)/python -m pip install --quiet --no-deps --no-compile -r envs/requirements.lock
 	$(BIN)/python -m pip install --quiet --no-deps --no-build-isolation --editable .
 	touch $@
 
