@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from functools import cache
 from itertools import groupby
 
-from casemt.text.case import case_of
+from casemt.text.case import Case, case_of
 
 LAST_CASED_OR_PUNCTUATION = 0x1F1FF
 WORD = r"(?:[^\W_]|[\u0300-\u036f])"  # a letter, a digit or an accent on one
@@ -33,8 +33,8 @@ class Letters:
     Turkish, ẞ) are left alone, like digits. A *small* letter is any that upper-casing changes.
     """
 
-    def __init__(self, lang: str) -> None:
-        self.case = case_of(lang)
+    def __init__(self, case: Case) -> None:
+        self.case = case
         self.upper = self.case.raise_letters
         lowered = {char: self.case.lower(char)[:1] for char in _cased_characters()}
         lowered |= {char: char.lower() for char in "ÌÍĨ"}  # Lithuanian would add a dot
@@ -84,6 +84,8 @@ class Letters:
         return text[:start] + self.upper(text[start:end]) + text[end:]
 
 
-@cache
+_letters = cache(Letters)
+
+
 def letters_of(lang: str) -> Letters:
-    return Letters(lang)
+    return _letters(case_of(lang))

@@ -18,7 +18,7 @@ Positions = NDArray[np.intp]
 Flags = NDArray[np.bool_]
 
 CAPITAL, SMALL, WORD, SEPARATOR, VISIBLE, LINE_END, ODD = (1 << bit for bit in range(7))
-_CODE_POINTS = 0x110000
+_CODE_POINTS, _PLANES_WITH_LETTERS = 0x110000, 0x40000
 _CUT = "\x01"  # clean lines have no control characters
 
 
@@ -29,7 +29,8 @@ def codes_of(text: str) -> Codes:
 @cache
 def _kinds_of(letters: Letters) -> NDArray[np.uint8]:
     kinds = np.full(_CODE_POINTS, VISIBLE, np.uint8)
-    kinds[np.char.isalnum(np.arange(_CODE_POINTS, dtype=np.uint32).view("U1"))] |= WORD
+    is_alnum = np.char.isalnum(np.arange(_PLANES_WITH_LETTERS, dtype=np.uint32).view("U1"))
+    kinds[np.flatnonzero(is_alnum)] |= WORD
     kinds[0x300:0x370] |= WORD  # as `letters.WORD` has it
     kinds[codes_of(letters.capitals)] |= CAPITAL
     kinds[codes_of(letters.smalls)] |= SMALL

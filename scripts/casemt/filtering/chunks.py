@@ -26,9 +26,12 @@ def mostly_in_language(lines: Sequence[list[str]], identifier: Identifier) -> Fl
     line = np.repeat(np.arange(len(lines)), counts)
     turn = np.arange(len(line)) - (counts.cumsum() - counts)[line]
     first = (sizes.cumsum() - sizes)[line] + turn
-    # Chunks that cut no word go first: the identifier has met their words already.
-    cuts = (codes_of(f"{text} ")[offsets] != ord(" ")).astype(np.intp)
-    first = first[np.argsort(3 * line + cuts[first] + cuts[first + _UNITS], kind="stable")]
+    # Chunks that cut the least off words go first: the identifier has most likely met those parts.
+    is_edge = codes_of(f"{text} ")[offsets] == ord(" ")
+    edges, word = np.append(0, np.flatnonzero(is_edge)), is_edge.cumsum()
+    last = first + _UNITS
+    cut = edges[word[first] + ~is_edge[first]] - first + last - edges[word[last]]
+    first = first[np.lexsort([cut, line])]
     starts = offsets[first] + (lengths[first - 1] == 0)  # half a character is none
     ends = offsets[first + _UNITS]
 

@@ -60,7 +60,8 @@ def _forks_of(model: Any, label: str) -> NDArray[np.float32] | None:
 
 def fasttext_identifier(model: Any, label: str) -> Identifier:
     def ask(texts: list[str], confidence: float) -> list[bool]:
-        return [label in labels for labels in model.predict(texts, threshold=confidence)[0]]
+        found, _ = model.predict(texts, threshold=confidence)
+        return [label in labels for labels in found]
 
     forks = _forks_of(model, label)
     return one_by_one(ask) if forks is None else _Summing(model, forks, one_by_one(ask))

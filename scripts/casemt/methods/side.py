@@ -7,8 +7,6 @@ from casemt.casing.handling import Coder
 from casemt.methods.tokenizers import Tokenizer
 from casemt.text.lines import batched, tidy, tidy_all
 
-_BATCH_LINES = 1000  # few enough that a batch's arrays stay in the processor's cache
-
 
 class Side:
     """Cleans and tokenises lines, and has a coder do the rest."""
@@ -17,7 +15,7 @@ class Side:
         self._tokenizer, self._coder = tokenizer, coder
 
     def _batches(self, lines: Iterable[str], is_tokenized: bool) -> Iterator[list[str]]:
-        for batch in batched(lines, _BATCH_LINES):
+        for batch in batched(lines):
             yield self._tokenizer.tokenize_all(tidy_all(batch), is_tokenized)
 
     def tokenize(self, lines: Iterable[str], is_tokenized: bool = False) -> Iterator[str]:

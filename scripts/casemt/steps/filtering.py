@@ -1,6 +1,5 @@
 """Filtering shards, and accounting for what was dropped or leaked."""
 
-import gc
 import logging
 from collections import Counter, defaultdict
 from collections.abc import Iterator
@@ -31,7 +30,14 @@ from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
 from casemt.text.files import atomic_folder, read_json, write_json
 from casemt.text.languages import langs_of
-from casemt.text.lines import batched, expect_lines, line_writer, read_lines, write_lines
+from casemt.text.lines import (
+    batched,
+    collect_garbage_rarely,
+    expect_lines,
+    line_writer,
+    read_lines,
+    write_lines,
+)
 from casemt.text.progress import batches_with_progress
 
 logger = logging.getLogger(__name__)
@@ -118,7 +124,7 @@ def filter_shard(
     downloader: Downloader,
     out: Path,
 ) -> None:
-    gc.set_threshold(100_000)  # searching a batch's lists for cycles would take a tenth of the time
+    collect_garbage_rarely()
     summaries = [read_json(folder / SUMMARY) for folder in corpora]
     exempt = is_exempt(corpora)
     pair_filter = filter_for(settings, langs_of(pair), length_model, excluded, downloader)

@@ -18,7 +18,13 @@ from casemt.methods.tokenizers import MosesWmt
 from casemt.restoring.restorer import Restorer
 from casemt.text.files import atomic_folder, json_digest, read_json, write_json
 from casemt.text.languages import langs_of
-from casemt.text.lines import expect_lines, line_writer, read_lines, write_lines
+from casemt.text.lines import (
+    collect_garbage_rarely,
+    expect_lines,
+    line_writer,
+    read_lines,
+    write_lines,
+)
 from casemt.text.progress import batches_with_progress
 
 logger = logging.getLogger(__name__)
@@ -96,6 +102,7 @@ def fit_restorer(shards: list[Path], text: Text, case_sample: int | None, out: P
 
 def encode(shard: Path, earlier: list[Path], method: Path, text: Text, out: Path) -> None:
     """Augment and encode a shard, or as much of it as the `earlier` ones leave of `text.size`."""
+    collect_garbage_rarely()
     wanted = _pairs_in([shard])
     if text.size:
         wanted = min(wanted, max(0, text.size - _pairs_in(earlier)))

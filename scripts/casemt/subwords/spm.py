@@ -22,6 +22,31 @@ _DELIMITER = "\x1f"
 _LONGEST_TRAINING_LINE = 1000  # characters; SentencePiece skips lines over 4,192 bytes
 
 
+class _Speller:
+    """Writes out a whole batch of ids at once, which is faster than asking for pieces."""
+
+    def __init__(self, pieces: list[str]) -> None:
+        entries = [*(f"{piece} " for piece in pieces), "\n"]
+        self._line_end = len(pieces)
+        self._codes = np.frombuffer("".join(entries).encode("utf-32-le"), np.uint32)
+        self._lengths = np.array(list(map(len, entries)))
+        self._starts = np.cumsum(self._lengths) - self._lengths
+
+    def lines(self, buffers: list[Any]) -> list[str]:
+        """Each line's pieces, with spaces between them."""
+        joined = np.int32(self._line_end).tobytes().join([*buffers, b""])
+        ids = np.frombuffer(joined, np.int32).astype(np.intp)
+        starts, lengths = self._starts.take(ids), self._lengths.take(ids)
+        is_end = ids == self._line_end
+        lengths[:-1] -= is_end[1:] & ~is_end[:-1]  # no space after a line's last piece
+        # Each character is the next of the table, but for a jump at each piece's start.
+        ends = lengths.cumsum()
+        steps = np.ones(ends[-1], np.intp)
+        steps[0], steps[ends[:-1]] = starts[0], np.diff(starts) - lengths[:-1] + 1
+        codes = self._codes.take(steps.cumsum(out=steps), mode="wrap")
+        return str(codes.data, "utf-32-le").split("\n")[:-1]
+
+
 class SentencePiece(Segmenter):
     algorithm = "unigram"
     _model: bytes
@@ -84,7 +109,7 @@ class SentencePiece(Segmenter):
         self._model = model
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self._pieces: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
-        self._spelled = np.array([*self._pieces, "\n"], object)
+        self._speller = _Speller(self._pieces)
 
     def save(self, folder: Path) -> None:
         (folder / "subwords.spm").write_bytes(self._model)
@@ -108,21 +133,13 @@ class SentencePiece(Segmenter):
         except (AttributeError, TypeError):  # another version of SentencePiece
             return list(self._processor.encode(list(lines), return_type="numpy", num_threads=1))
 
-    def _spell(self, buffers: list[Any]) -> list[str]:
-        """Write out a whole batch of ids at once, which is faster than asking for pieces."""
-        line_end = np.int32(len(self._pieces)).tobytes()
-        text = " ".join(
-            self._spelled.take(np.frombuffer(line_end.join(buffers), np.int32)).tolist()
-        )
-        return [line.strip(" ") for line in text.split("\n")]
-
     def split(self, lines: Sequence[str]) -> list[str]:
         if not lines:
             return []
         text = "\n".join(lines)
         if SPACE in text:
             lines = text.replace(SPACE, _LITERAL_SPACE_SIGN).split("\n")
-        split = self._spell(self._ids(lines))
+        split = self._speller.lines(self._ids(lines))
         if BREAK in text:
             split = [line.replace(" <0x01>", "") for line in split]
         if SPACE in text:
@@ -131,8 +148,8 @@ class SentencePiece(Segmenter):
 
     def surfaces(self, pieces: Sequence[str]) -> list[str]:
         """A character spelled in bytes belongs to its last piece. Broken bytes are dropped."""
-        if "<" not in "".join(pieces):
-            return [piece.replace(SPACE, " ") for piece in pieces]
+        if "<" not in (text := "\n".join(pieces)):
+            return text.replace(SPACE, " ").split("\n")[: len(pieces)]
         decoder = codecs.getincrementaldecoder("utf-8")("ignore")
         surfaces = []
         for piece in pieces:

@@ -127,19 +127,20 @@ class _Greek(Case):
         return unicodedata.normalize("NFC", letters.replace("\0", "Ι"))
 
 
+_DEFAULT = Case()
 _TAILORED = {
-    "az": _Turkic,
-    "el": _Greek,
-    "hy": _Armenian,
-    "lt": _Lithuanian,
-    "nl": _Dutch,
-    "tr": _Turkic,
+    "az": _Turkic(),
+    "el": _Greek(),
+    "hy": _Armenian(),
+    "lt": _Lithuanian(),
+    "nl": _Dutch(),
+    "tr": _Turkic(),
 }
 
 
 @cache
 def case_of(lang: str) -> Case:
-    return _TAILORED.get(shortest(lang), Case)()
+    return _TAILORED.get(shortest(lang), _DEFAULT)
 
 
 @cache
