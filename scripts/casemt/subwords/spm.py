@@ -4,6 +4,7 @@ import codecs
 import io
 import re
 from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain
 from pathlib import Path
 from typing import Any, cast
 
@@ -12,13 +13,14 @@ import sentencepiece
 
 from casemt.errors import CasemtError
 from casemt.subwords.segmenter import BREAK, SPECIALS, Segmenter, WordCache
-from casemt.text.lines import tidy_all
+from casemt.text.lines import batched, tidy_all
 
 SPACE = "▁"
 # Control characters are in no piece, so they come back as byte pieces that are easy to swap.
 _LITERAL_SPACE_SIGN = "\x02"
 _BYTE_PIECES = {f"<0x{value:02X}>": bytes([value]) for value in range(256)}
 _DELIMITER = "\x1f"
+_LINES_SPELLED_AT_ONCE = 250  # few enough that their arrays stay in the processor's cache
 _LONGEST_TRAINING_LINE = 1000  # characters; SentencePiece skips lines over 4,192 bytes
 
 
@@ -134,12 +136,11 @@ class SentencePiece(Segmenter):
             return list(self._processor.encode(list(lines), return_type="numpy", num_threads=1))
 
     def split(self, lines: Sequence[str]) -> list[str]:
-        if not lines:
-            return []
         text = "\n".join(lines)
         if SPACE in text:
             lines = text.replace(SPACE, _LITERAL_SPACE_SIGN).split("\n")
-        split = self._speller.lines(self._ids(lines))
+        parts = batched(self._ids(lines), _LINES_SPELLED_AT_ONCE)
+        split = list(chain.from_iterable(map(self._speller.lines, parts)))
         if BREAK in text:
             split = [line.replace(" <0x01>", "") for line in split]
         if SPACE in text:
