@@ -71,7 +71,7 @@ def test_the_verdict_names_what_it_covers(study):
         "Its largest fall with case is from chrF 49.5 to 49.0 on ALL CAPS. "
         "Tested: ALL CAPS, on t. Partial case, such as a shouted word, was not tested."
     )
-    assert "The worst for raw is ALL CAPS, at 5.0." in found.points
+    assert "raw falls furthest on ALL CAPS, to 5.0." in found.points
     assert any("add seeds" in point for point in found.points)
 
 

@@ -81,6 +81,8 @@ def _sturdiness(ranking: Ranking) -> Iterator[str]:
     for trial in ranking.trials:
         if trial.variant not in VARIANTS and (fall := trial.fall(choice)) is not None:
             yield f"It goes {change(fall, trial)}, where spelling may differ too."
+            if (baseline := trial.view.results.baseline) in trial.scores.keys() - {choice}:
+                yield f"There {baseline} has {trial.scores[baseline]:.1f}."
 
 
 def _better_on_original(ranking: Ranking) -> str:
@@ -138,7 +140,7 @@ def _points(ranking: Ranking, views: list[View]) -> Iterator[str]:
         yield f"Within {_CLOSE:.0f} chrF of {choice} in this ranking: {_listed(close)}."
     if baseline in others and (falls := ranking.falls(baseline)) and falls[0][0] > _CLOSE:
         trial = falls[0][1]
-        yield f"The worst for {baseline} is {_place(trial)}, at {trial.scores[baseline]:.1f}."
+        yield f"{baseline} falls furthest on {_place(trial)}, to {trial.scores[baseline]:.1f}."
     costs = [
         f"{what} at most {number(change, '+.0f', '%').text}"
         for what, metric in (("length", "target_length"), ("time", "decode_seconds"))

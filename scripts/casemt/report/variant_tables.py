@@ -8,6 +8,15 @@ from casemt.report.results import Results, View, heading_of
 from casemt.report.score_tables import METRIC_NAMES, score_cell
 from casemt.report.table import Cell, Table, file_name, number
 
+_EXPLAINED = {
+    "95%": "95%: half-width of the bootstrap interval.",
+    "Seed SD": "Seed SD: standard deviation over seeds.",
+    "Significant": "Significant: p < 0.05 in the paired bootstrap, and every seed of one system "
+    "above every seed of the other.",
+    "SD": "The seconds' SD is over repeated runs.",
+    "Changed %": "Changed: source lines that the restorer changed.",
+}
+
 
 def put_costs(table: Table, views: list[View], system: str) -> None:
     for heading, metric in (("Length", "target_length"), ("Time", "decode_seconds")):
@@ -61,13 +70,8 @@ def intervals(results: Results) -> Iterator[Table]:
                     table.put(row, ("Seconds", heading), cell)
                 cell = number(view.value(system, variant, "restored_percent"))
                 table.put(row, ("+restore", "Changed %"), cell)
-        note = (
-            "95%: half-width of the bootstrap interval. Seed SD: standard deviation over seeds. "
-            "Significant: p < 0.05 in the paired bootstrap, and every seed of one system above "
-            "every seed of the other. The seconds' SD is over repeated runs."
-        )
-        if ("+restore", "Changed %") in table.columns:
-            note += " Changed: source lines that the restorer changed."
+        shown = {heading for _, heading in table.columns}
+        note = " ".join(text for heading, text in _EXPLAINED.items() if heading in shown)
         yield annotated(table, results, note, variants_note(view.variants))
 
 
