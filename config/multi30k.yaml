@@ -35,10 +35,20 @@ systems:
   - inca+aug
   - relative+aug
   - relative2+aug
+  - etchegoyhen-mixed+aug
+  - inca-mixed+aug
+  - marker-quarter+aug
+  - relative2-quarter+aug
   - raw+restore
   - relative+aug+restore
 methods:
-  relative2: {augment: {mostly-upper: 33, shouted: 33, random: 33}}
+  relative2: &mixed {augment: {mostly-upper: 33, shouted: 33, random: 33}}
+  # The best earlier methods, with tags on words and on lines, get the same augmentation.
+  etchegoyhen-mixed: {from: etchegoyhen, <<: *mixed}
+  inca-mixed: {from: inca, <<: *mixed}
+  # A quarter of the pairs, for as many updates.
+  marker-quarter: {from: marker, train_size: 7250, marian: {after: 8e}}
+  relative2-quarter: {from: relative2, train_size: 7250, marian: {after: 8e}}
 seeds: [1, 2]
 recipe: cpu-small
 vocab_size: 4000

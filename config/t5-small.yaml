@@ -1,4 +1,4 @@
-# A model that casemt did not train, with and without a restorer.
+# A model that casemt did not train, with and without a restorer: see docs/study/t5-small.
 # The `python` on your PATH needs: pip install ctranslate2 transformers torch sentencepiece
 name: t5-small
 external:
