@@ -134,4 +134,7 @@ def main():
 
 
 if __name__ == "__main__":
-    main()
+    try:
+        main()
+    except ModuleNotFoundError as error:
+        sys.exit(f"{sys.executable} lacks {error.name}: {__doc__.splitlines()[2].strip()}")

@@ -93,6 +93,7 @@ def test_one_choice_over_sets_and_variants_of_different_levels(study):
     found = finding(study({"easy": {"a": scored(60, 40), "b": scored(60, 61)}, "hard": hard}))
     assert found.choice == "b"
     assert "30.0 to 20.0 on typed (hard), where spelling may differ too" in found.verdict
+    assert "There a has 21.0." in found.verdict
     assert "Tested: ALL CAPS, on easy; typed, on hard." in found.verdict
     assert "does not hold up" not in found.verdict
 

@@ -74,3 +74,11 @@ def test_a_leaked_test_set_is_warned_of_in_the_run_and_the_finding(tmp_path):
     output = Study(tmp_path, config).run("tables")
     assert "47 of the 50 lines of the test set old (en-de) are in the training data" in output
     assert "47 of 50 lines of old are also in training" in " ".join(output.split())
+
+
+def test_jobs_that_fail_alike_are_explained_once(tmp_path):
+    config = external_config(broken=["sh", "-c", "echo no model >&2; exit 3"])
+    config |= {"variants": ["original", "upper", "lower"], "timing": {"seeds": 0}}
+    account = Study(tmp_path, config).run(status=1).partition("The run did not finish.")[2]
+    assert "and 2 more, alike" in account
+    assert account.count("Failed:") == 1

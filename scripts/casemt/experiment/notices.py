@@ -65,13 +65,17 @@ def _for_other_sets(jobs: Jobs, records: Records) -> list[str]:
 
 
 def failures(jobs: Jobs, records: Records, since: float = 0) -> list[str]:
-    """Each job that has failed with the present settings, with its cause and its log."""
+    """Each cause of failure under the present settings, with the first job that met it."""
     jobs.report()
     jobs.screen()
+    by_cause = defaultdict(list)
+    for name, job in jobs.by_name.items():
+        if (cause := records.failure(job)) and records.of(name)["failed"] >= since:
+            by_cause[cause].append(name)
     failed = [
-        f"Failed: {name}\n{textwrap.indent(cause, '  ')}\n  Log: {jobs.at.log(name)}"
-        for name, job in jobs.by_name.items()
-        if (cause := records.failure(job)) and records.of(name)["failed"] >= since
+        f"Failed: {name}{f' and {len(others)} more, alike' if others else ''}\n"
+        f"{textwrap.indent(cause, '  ')}\n  Log: {jobs.at.log(name)}"
+        for cause, (name, *others) in by_cause.items()
     ]
     more = len(failed) - _MOST_FAILURES_SHOWN
-    return [*failed[:_MOST_FAILURES_SHOWN], *([f"And {more} more jobs."] if more > 0 else [])]
+    return [*failed[:_MOST_FAILURES_SHOWN], *([f"And {more} more causes."] if more > 0 else [])]
