@@ -1,9 +1,10 @@
 """The texts of the restorer's benchmarks, from the folder that $CASEMT_TEST_DATA names."""
 
 import os
+import sys
 from pathlib import Path
 
-DATA = Path(os.environ["CASEMT_TEST_DATA"])
+DATA = Path(os.environ.get("CASEMT_TEST_DATA") or sys.exit("Set CASEMT_TEST_DATA."))
 SETS = {
     "dev": {lang: f"wmt17/newstest2016.de-en.{lang}" for lang in ("en", "de")},
     "en-de": {

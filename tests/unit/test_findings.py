@@ -194,3 +194,9 @@ def test_twenty_systems_in_many_variants_stay_readable(study):
         assert "some SHOUTED is scored ignoring case" in as_markdown(made[name])
     latex = as_latex(made["robustness-en-de-t"])
     assert [len(columns) for columns in re.findall(r"tabular\}\{l(r+)", latex)] == [16, 16, 4]
+
+
+def test_the_page_is_drawn_though_no_worst_variant_has_a_time(study, tmp_path):
+    study({"t": {"a": {"original": {"chrf": 50, "decode_seconds": 2}, "upper": 10}}})
+    publish.everything(tmp_path, tmp_path / "out")
+    assert (tmp_path / "out/plots/quality-time-en-de-t.png").exists()

@@ -18,6 +18,8 @@ _HOPELESS = 100_000  # faults; if they are most rows so far, the rest is not wor
 
 @dataclass
 class Tally:
+    is_of_part: bool = False
+    """A part is judged only when it is added to the rows before it."""
     kept: int = 0
     dropped: int = 0
     first_faults: list[Fault] = field(default_factory=list)
@@ -50,7 +52,7 @@ class Tally:
         self.judge(name)
 
     def _refuse_above(self, tolerated: float) -> None:
-        if self.dropped > tolerated:
+        if self.dropped > tolerated and not self.is_of_part:
             raise CasemtError(
                 f"{self.dropped:,} of {self.kept + self.dropped:,} rows cannot be read. "
                 f"The first: {self.first_faults[0]}."

@@ -86,7 +86,7 @@ def _quality_against_time(view: View) -> Figure | None:
             axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
             axes.xaxis.set_major_formatter(StrMethodFormatter("{x:g}"))
             axes.xaxis.set_minor_formatter(NullFormatter())
-        elif entries:  # from zero, or the noise between two equal times would fill the plot
+        elif high > 0:  # from zero, or the noise between two equal times would fill the plot
             axes.set_xlim(0, 1.1 * high)
         axes.grid(alpha=0.2)
     if not entries:

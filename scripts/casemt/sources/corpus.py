@@ -186,7 +186,7 @@ class Corpus:
 
 
 def _of_part(function: Callable[[Iterable[tuple[str, ...]]], T], part: Part) -> tuple[T, Tally]:
-    tally = Tally()
+    tally = Tally(is_of_part=True)
     return function(tally.readable(part(), clean)), tally
 
 
