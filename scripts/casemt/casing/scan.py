@@ -134,11 +134,10 @@ def cut(codes: Codes, starts: Positions, ends: Positions) -> list[str]:
 def inserted(codes: Codes, positions: Positions, text: str) -> Codes:
     """`np.insert` of a text at each of some positions that are in order already."""
     new = np.repeat(positions, len(text)) + np.arange(len(positions) * len(text))
-    is_old, longer = (
-        np.ones(len(codes) + len(new), bool),
-        np.empty(len(codes) + len(new), np.uint32),
-    )
-    is_old[new], longer[new] = False, np.tile(codes_of(text), len(positions))
+    is_old = np.ones(len(codes) + len(new), bool)
+    is_old[new] = False
+    longer = np.empty(len(is_old), np.uint32)
+    longer[new] = np.tile(codes_of(text), len(positions))
     longer[is_old] = codes
     return longer
 

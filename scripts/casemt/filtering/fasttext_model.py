@@ -78,7 +78,8 @@ class _Summing:
         self._native, self._vector = model.f, Vector(model.get_dimension())
         self._vector_view = memoryview(self._vector)
         self._known = Memo(self._describe)
-        self._end = self._shares([_END]) * [*[1] * (len(forks) + 1), 0]
+        self._end = self._shares([_END])
+        self._end[:, -1] = 0  # it is odd only inside a text
 
     def _describe(self, word: str) -> bytes:
         """The mean of its vectors, their number, and whether fastText may not see a plain word."""
@@ -101,10 +102,11 @@ class _Summing:
 
         def judge(starts: Positions, ends: Positions, confidence: float) -> Flags:
             first, last = word_starts.searchsorted(starts), word_ends.searchsorted(ends, "right")
-            sums = before[np.maximum(first, last)] - before[first] + self._end
+            last = np.maximum(first, last)  # a span inside one word holds no whole one
+            sums = before[last] - before[first] + self._end
             # What a span cuts off a word, at its start or its end, is a word of its own.
             head_ends = np.minimum(np.append(0, word_ends)[first], ends)
-            tail_starts = np.append(word_starts, len(text))[np.maximum(first, last)]
+            tail_starts = np.append(word_starts, len(text))[last]
             for lefts, rights in ((starts, head_ends), (tail_starts, ends)):
                 cut = np.flatnonzero(lefts < rights)
                 sums[cut] += self._shares(texts_of(text, lefts[cut], rights[cut]))

@@ -59,6 +59,7 @@ class Segmenter(ABC):
 
     def counts(self, lines: Sequence[str]) -> list[int]:
         """How many tokens the model sees in each line that `split` gave."""
+        # `count_tokens`, without a call for each of a corpus's lines.
         return [line.count(" ") + 1 if line else 0 for line in lines]
 
 
