@@ -14,8 +14,8 @@ from pathlib import Path
 import pyonmttok
 import sacremoses
 import sentencepiece
+from casemt.io.lines import batched, read_lines, tidy
 from casemt.methods.method import Method, Settings
-from casemt.text.lines import batched, read_lines, tidy
 
 PIECES = 16_000
 REPEATS = 2

@@ -11,8 +11,8 @@ import time
 from pathlib import Path
 
 import casemt
-from casemt.experiment.sets import Set
 from casemt.metrics.quality import Scorer
+from casemt.study.sets import Set
 from casemt.text.variants import VARIANTS
 
 ROUNDS = 3

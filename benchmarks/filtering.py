@@ -13,10 +13,10 @@ from pathlib import Path
 
 from casemt.corpus.shards import PAIRS
 from casemt.filtering.filters import FilterSettings
+from casemt.io.lines import read_lines
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.steps import filtering, sources
-from casemt.text.lines import read_lines
 from opusfilter.opusfilter import OpusFilter
 
 REPEATS = 3

@@ -10,7 +10,7 @@ from statistics import fmean
 
 from casemt.filtering.filters import Margin
 from casemt.filtering.margin import MarginFilter
-from casemt.text.lines import read_lines
+from casemt.io.lines import read_lines
 
 if len(sys.argv) < 3:
     sys.exit(__doc__)

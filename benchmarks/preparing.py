@@ -20,8 +20,8 @@ from functools import partial
 from pathlib import Path
 
 from casemt.corpus import augment
+from casemt.io.lines import read_lines
 from casemt.steps import filtering, prepare, sources
-from casemt.text.lines import read_lines
 
 REPEATS = 2  # of all jobs but the 2023 filter, which takes long enough to be steady
 PIECES = 16_000

@@ -1,11 +1,11 @@
 # A rule declares files and resources. What its jobs are made of is said by the method of the same
-# name in casemt.experiment.jobs, and where files lie by casemt.experiment.layout.
+# name in casemt.runtime.jobs, and where files lie by casemt.study.layout.
 import inspect
 import re
 
-from casemt.experiment.job import job_name
-from casemt.experiment.launch import CASEMT, Launch
-from casemt.experiment.packaged import DEMO, WORKFLOW
+from casemt.runtime.job import job_name
+from casemt.runtime.launch import CASEMT, Launch
+from casemt.config.packaged import DEMO, WORKFLOW
 
 # Merged with another config, the demo's pairs and settings would leak into it.
 if not has_configfile() and "pairs" not in config:

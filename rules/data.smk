@@ -1,4 +1,4 @@
-from casemt.experiment.layout import DATA_TABLES
+from casemt.study.layout import DATA_TABLES
 
 
 rule download:

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from snakemake.utils import min_version, update_config
 
-from casemt.experiment.loading import read_yaml
+from casemt.config.loading import read_yaml
 from casemt.machine.slurm import Preemptions
 
 min_version("9.27")

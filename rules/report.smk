@@ -1,4 +1,4 @@
-from casemt.experiment.layout import STUDY_FILES
+from casemt.study.layout import STUDY_FILES
 
 # Users keep files of their own in these folders, so update() stops Snakemake from deleting them.
 

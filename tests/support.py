@@ -13,10 +13,10 @@ from pathlib import Path
 
 import pytest
 import yaml
+from casemt.io.lines import read_lines, tidy
+from casemt.io.tsv import read_tsv
 from casemt.methods.method import Method, Settings
 from casemt.synthetic.grammar import synthetic_rows
-from casemt.text.lines import read_lines, tidy
-from casemt.text.tsv import read_tsv
 
 ROOT = Path(__file__).parents[1]
 FIXTURES = ROOT / "tests" / "fixtures"

@@ -1,9 +1,11 @@
 """Casing methods for machine translation. What this module exports is the whole Python API."""
 
 import importlib
+import sys
 from typing import TYPE_CHECKING, Any
 
 from casemt.errors import CasemtError
+from casemt.moved import MovedModules
 
 if TYPE_CHECKING:
     from casemt.api import decode, encode, fit, restore, translate
@@ -24,6 +26,8 @@ __all__ = [
     "translate",
 ]
 _HOMES = {"Scheme": "casing.scheme", "Spec": "methods.registry", "Translator": "engines.translator"}
+
+sys.meta_path.append(MovedModules())
 
 
 def __getattr__(name: str) -> Any:

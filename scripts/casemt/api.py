@@ -13,6 +13,8 @@ from casemt.engines.outside import FunctionEngine
 from casemt.engines.restoring import RestoringEngine
 from casemt.engines.translator import load_engine
 from casemt.errors import CasemtError, naming_what_to_install
+from casemt.io.lines import as_lines
+from casemt.io.owned import owned_folder
 from casemt.methods.method import (
     MANIFEST,
     SIDES,
@@ -26,8 +28,6 @@ from casemt.methods.side import Side
 from casemt.restoring.restorer import MANIFEST as RESTORER_MANIFEST
 from casemt.restoring.restorer import Restorer
 from casemt.text.case import language_code
-from casemt.text.lines import as_lines
-from casemt.text.owned import owned_folder
 
 StrPath = str | os.PathLike[str]
 Rows = Callable[[], Iterator[tuple[str, ...]]]

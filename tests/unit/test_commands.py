@@ -7,10 +7,10 @@ import pytest
 from casemt.cli.main import _parser
 from casemt.cli.step import cause_of
 from casemt.errors import CasemtError
+from casemt.io.files import read_json
+from casemt.io.lines import write_lines
 from casemt.report.catalogue import all_tables
 from casemt.report.results import Results
-from casemt.text.files import read_json
-from casemt.text.lines import write_lines
 from support import FIXTURES, ROOT, casemt, needs_marian, synthetic
 
 COMMANDS = _parser()._subparsers._group_actions[0].choices

@@ -2,10 +2,10 @@ import re
 
 import pytest
 import yaml
+from casemt.config.loading import read_yaml
+from casemt.config.schema import Config
 from casemt.errors import CasemtError
-from casemt.experiment.config import Config
-from casemt.experiment.loading import read_yaml
-from casemt.experiment.study import plan_study
+from casemt.study.planning import plan_study
 from support import ROOT, casemt, tiny_config
 
 CAT = {"command": ["cat"]}

@@ -9,7 +9,7 @@ import psutil
 import pytest
 from casemt.engines.outside import CommandEngine
 from casemt.errors import CasemtError
-from casemt.text.lines import write_lines
+from casemt.io.lines import write_lines
 from support import FIXTURES, casemt, synthetic
 
 

@@ -9,7 +9,7 @@ import pytest
 from casemt.cli.main import _dispatch
 from casemt.cli.texts import input_lines
 from casemt.errors import CasemtError
-from casemt.text.tsv import read_tsv
+from casemt.io.tsv import read_tsv
 from support import ROOT, cases
 
 FOLDER = ROOT / "tests" / "cases" / "files"

@@ -13,14 +13,14 @@ from casemt.filtering.filters import FilterSettings, Margin, PairFilter
 from casemt.filtering.identifier import one_by_one, spans_of, texts_of
 from casemt.filtering.language import cld2_identifier, fasttext_identifiers
 from casemt.filtering.margin import MarginFilter
+from casemt.io.files import read_json
+from casemt.io.lines import read_lines, write_lines
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.steps import filtering, sets, sources
 from casemt.subwords.segmenter import Demands
 from casemt.subwords.spm import SentencePiece
 from casemt.synthetic import lexicon
-from casemt.text.files import read_json
-from casemt.text.lines import read_lines, write_lines
 from hypothesis import given
 from hypothesis import strategies as st
 from support import fitted, real_lines, synthetic

@@ -4,13 +4,13 @@ import json
 import re
 
 import pytest
+from casemt.io.tsv import write_tsv
 from casemt.report.catalogue import all_tables
 from casemt.report.findings import findings
 from casemt.report.latex import as_latex
 from casemt.report.render import as_csv, as_markdown, as_plain_text
 from casemt.report.results import Results
 from casemt.steps import publish
-from casemt.text.tsv import write_tsv
 from casemt.text.variants import VARIANTS
 
 SCORES = ("direction", "seed", "testset", "system", "variant", "metric", "value")

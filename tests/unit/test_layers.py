@@ -1,20 +1,25 @@
 """Imports run one way through the package's folders."""
 
 import ast
+import importlib
 
+import pytest
+from casemt.moved import MOVED
 from support import ROOT
 
 PACKAGE = ROOT / "scripts" / "casemt"
 LAYERS = [
-    {"errors", "settings", "__version__"},
-    {"text"},
+    {"errors", "settings", "moved", "__version__"},
+    {"io", "text"},
     {"subwords"},
     {"casing", "machine", "formats", "synthetic", "corpus", "metrics"},
     {"marian", "restoring", "sources", "filtering"},
     {"methods"},
     {"engines"},
-    {"experiment"},
-    {"report"},
+    {"config"},
+    {"study"},
+    {"analysis"},
+    {"report", "runtime"},
     {"steps", "api"},
     {"__init__"},
     {"cli"},
@@ -39,3 +44,14 @@ def test_a_folder_imports_only_from_those_below_it():
             assert top != "snakemake", path
             if top == "casemt" and other != own:
                 assert HEIGHT[other] < HEIGHT[own], f"{path} imports {module}"
+
+
+@pytest.mark.parametrize(("old", "new"), MOVED.items())
+def test_a_module_that_has_moved_is_still_found_under_its_old_name(old, new):
+    assert importlib.import_module(f"casemt.{old}") is importlib.import_module(f"casemt.{new}")
+
+
+def test_the_snakefile_is_found_as_the_first_releases_documented():
+    from casemt.experiment.packaged import SNAKEFILE
+
+    assert SNAKEFILE == ROOT / "Snakefile"

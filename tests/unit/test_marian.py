@@ -11,6 +11,7 @@ from types import SimpleNamespace
 
 import pytest
 from casemt.errors import CasemtError
+from casemt.io.lines import write_lines
 from casemt.marian import history, logs
 from casemt.marian.checkpoints import Checkpoints
 from casemt.marian.decoding import Decoder
@@ -21,7 +22,6 @@ from casemt.marian.vocabulary import InsideMarian
 from casemt.steps import checking
 from casemt.steps.train import require_equal_batches
 from casemt.subwords.segmenter import Demands
-from casemt.text.lines import write_lines
 from support import TINY_MARIAN, needs_marian
 
 

@@ -20,11 +20,11 @@ from casemt.casing.trigram import BOUNDARY, MAX_IDS, TrigramModel
 from casemt.casing.truecase import Truecase
 from casemt.casing.usual_shapes import UsualShapes
 from casemt.errors import CasemtError
+from casemt.io.lines import count_tokens, read_lines
 from casemt.methods.registry import SEGMENTERS, look_up
 from casemt.methods.tokenizers import Moses, MosesWmt
 from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
-from casemt.text.lines import count_tokens, read_lines
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cases, fit_on, fitted, real_lines

@@ -1,6 +1,6 @@
 import pytest
 from casemt.errors import CasemtError
-from casemt.text.owned import RECORD, owned_folder
+from casemt.io.owned import RECORD, owned_folder
 
 
 def put(folder, files):

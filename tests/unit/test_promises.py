@@ -4,9 +4,9 @@ import re
 
 import pytest
 from casemt.casing.pieces import Factors
+from casemt.io.lines import read_lines, tidy
 from casemt.methods.registry import METHODS, SEGMENTERS
 from casemt.subwords.segmenter import SPECIALS
-from casemt.text.lines import read_lines, tidy
 from casemt.text.variants import VARIANTS
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -19,12 +19,12 @@ from casemt.formats.lines import readable_lines
 from casemt.formats.normal_forms import warn_of_normal_forms
 from casemt.formats.opening import File, zstd
 from casemt.formats.tally import Tally
+from casemt.io.decoding import Fault, Text
+from casemt.io.lines import read_lines
 from casemt.sources.corpus import Corpus, EvaluationSet
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.steps.sources import read
-from casemt.text.decoding import Fault, Text
-from casemt.text.lines import read_lines
 
 PAIRS = [("Hello there.", "Grüß dich."), ('"Wait, he said', '"Warte", sagte er'), ("Yes", "Ja")]
 ENGLISH, GERMAN = ("\n".join(side) + "\n" for side in zip(*PAIRS, strict=True))

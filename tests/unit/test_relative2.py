@@ -5,8 +5,8 @@ from itertools import pairwise
 
 import pytest
 from casemt.casing.relative2 import MASK_DIGITS, Relative2
+from casemt.io.lines import tidy
 from casemt.methods.registry import SEGMENTERS
-from casemt.text.lines import tidy
 from casemt.text.title import MINOR_WORDS
 from casemt.text.variants import VARIANTS
 from hypothesis import given, settings

@@ -8,6 +8,9 @@ import subprocess
 
 import pytest
 from casemt.errors import CasemtError
+from casemt.io.files import write_json
+from casemt.io.owned import RECORD
+from casemt.io.tsv import write_tsv
 from casemt.report.catalogue import all_tables
 from casemt.report.plots import _look
 from casemt.report.published import PUBLISHED
@@ -15,9 +18,6 @@ from casemt.report.render import as_markdown
 from casemt.report.results import Results
 from casemt.steps import publish
 from casemt.steps.collect import SCORE_COLUMNS
-from casemt.text.files import write_json
-from casemt.text.owned import RECORD
-from casemt.text.tsv import write_tsv
 
 NASTY = "=<script>document.title='pwned'</script>|50%_$x^2$ & [ü] 日本\\"
 CHRF = {"raw": (50.0, 5.0), "twin": (49.9, 49.0), NASTY: (40.0, 39.0)}

@@ -5,11 +5,11 @@ from functools import cache
 
 import pytest
 from casemt.errors import CasemtError
+from casemt.io.stored import files_in
 from casemt.restoring import restorer as restorer_module
 from casemt.restoring.protected import spans
 from casemt.restoring.restorer import MANIFEST, Restorer
 from casemt.text.case import case_of
-from casemt.text.stored import files_in
 from casemt.text.variants import VARIANTS
 from hypothesis import given, settings
 from hypothesis import strategies as st

@@ -3,11 +3,11 @@
 import pytest
 from casemt.corpus.holdout import draw
 from casemt.errors import CasemtError
+from casemt.io.files import write_json
+from casemt.io.lines import read_lines, write_lines
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.steps import sets
-from casemt.text.files import write_json
-from casemt.text.lines import read_lines, write_lines
 
 POOL = [(f"Line {n % 60}" if n % 2 else f"LINE {n % 60}", f"Zeile {n // 2}") for n in range(200)]
 

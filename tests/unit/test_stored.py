@@ -7,8 +7,8 @@ import casemt as api
 import pytest
 from casemt.engines.exported import open_exported
 from casemt.errors import CasemtError
-from casemt.text.lines import write_lines
-from casemt.text.stored import files_in
+from casemt.io.lines import write_lines
+from casemt.io.stored import files_in
 from support import FIXTURES, casemt, plug_in, synthetic
 
 RELEASED = FIXTURES / "format-1/system"

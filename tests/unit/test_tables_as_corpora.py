@@ -9,10 +9,10 @@ from pathlib import Path
 import openpyxl
 import pytest
 from casemt.errors import CasemtError
+from casemt.io.decoding import Text
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
-from casemt.text.decoding import Text
 from hypothesis import given, settings
 from hypothesis import strategies as st
 

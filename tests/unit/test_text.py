@@ -2,13 +2,13 @@ import os
 
 import pytest
 from casemt.errors import CasemtError
+from casemt.io.files import atomic_folder, write_json
+from casemt.io.lines import read_lines, write_lines
+from casemt.io.stored import read_manifest
+from casemt.io.tsv import read_tsv, write_tsv
 from casemt.text import memo
 from casemt.text.case import case_of
-from casemt.text.files import atomic_folder, write_json
-from casemt.text.lines import read_lines, write_lines
-from casemt.text.stored import read_manifest
 from casemt.text.title import title_case
-from casemt.text.tsv import read_tsv, write_tsv
 from hypothesis import given
 from hypothesis import strategies as st
 from support import cases

@@ -2,8 +2,8 @@
 
 import pytest
 import yaml
+from casemt.config.loading import read_yaml
 from casemt.errors import CasemtError
-from casemt.experiment.loading import read_yaml
 from support import ROOT
 
 

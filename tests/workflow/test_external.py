@@ -1,9 +1,9 @@
 """Systems that are not trained here, in a study that has no Marian."""
 
 import pytest
-from casemt.text.files import read_json
-from casemt.text.lines import write_lines
-from casemt.text.tsv import read_tsv
+from casemt.io.files import read_json
+from casemt.io.lines import write_lines
+from casemt.io.tsv import read_tsv
 from support import Study, external_config, synthetic, tiny_config, without
 
 pytestmark = pytest.mark.xdist_group("external")

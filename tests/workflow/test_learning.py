@@ -11,9 +11,9 @@ import casemt as api
 import psutil
 import pytest
 from casemt.errors import CasemtError
-from casemt.text.files import read_json
-from casemt.text.lines import read_lines, write_lines
-from casemt.text.tsv import read_tsv
+from casemt.io.files import read_json
+from casemt.io.lines import read_lines, write_lines
+from casemt.io.tsv import read_tsv
 from support import FIXTURES, Study, casemt, needs_marian, plug_in, tiny_config, without
 
 pytestmark = [needs_marian, pytest.mark.xdist_group("learning")]

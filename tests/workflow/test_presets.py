@@ -3,15 +3,15 @@
 import os
 
 import pytest
+from casemt.config.loading import read_yaml
 from casemt.errors import CasemtError
-from casemt.experiment.loading import read_yaml
-from casemt.experiment.study import plan_study
+from casemt.io.lines import read_lines
+from casemt.io.tsv import read_tsv
 from casemt.sources import mtdata_index
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import relative_path
+from casemt.study.planning import plan_study
 from casemt.text.languages import langs_of
-from casemt.text.lines import read_lines
-from casemt.text.tsv import read_tsv
 from mock_mirror import MockMirror
 from support import ROOT, TINY_DECODER, TINY_MARIAN, Study, casemt, needs_marian
 

@@ -7,8 +7,8 @@ import tarfile
 
 import casemt as api
 import pytest
-from casemt.text.files import file_digest
-from casemt.text.lines import read_lines
+from casemt.io.files import file_digest
+from casemt.io.lines import read_lines
 from support import ROOT, Study, casemt, needs_marian, python_path, synthetic, tiny_config
 
 pytestmark = [needs_marian, pytest.mark.xdist_group("release")]

@@ -6,10 +6,10 @@ import shutil
 import time
 
 import pytest
-from casemt.experiment import records
+from casemt.io.files import read_json
+from casemt.io.lines import write_lines
+from casemt.runtime import records
 from casemt.sources.download import Downloader
-from casemt.text.files import read_json
-from casemt.text.lines import write_lines
 from support import Study, casemt, external_config, needs_marian, synthetic, tiny_config
 
 pytestmark = pytest.mark.xdist_group("staleness")

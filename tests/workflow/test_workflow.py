@@ -9,10 +9,10 @@ import sys
 
 import casemt as api
 import pytest
+from casemt.io.files import file_digest, read_json
+from casemt.io.lines import read_lines, write_lines
+from casemt.io.tsv import read_tsv
 from casemt.methods.registry import METHODS
-from casemt.text.files import file_digest, read_json
-from casemt.text.lines import read_lines, write_lines
-from casemt.text.tsv import read_tsv
 from support import ROOT, TINY_MARIAN, Study, casemt, needs_marian, synthetic, tiny_config
 
 pytestmark = [needs_marian, pytest.mark.xdist_group("workflow")]
@@ -315,7 +315,7 @@ def test_snakemakes_own_report(study):
 
 def test_the_workflow_imports_as_a_module(study):
     (study.folder / "Snakefile").write_text(
-        'from casemt.experiment.packaged import SNAKEFILE\nconfigfile: "study.yaml"\n'
+        'from casemt.config.packaged import SNAKEFILE\nconfigfile: "study.yaml"\n'
         "module casing:\n    snakefile: str(SNAKEFILE)\n    config: config\n"
         "use rule * from casing as casing_*\n"
     )

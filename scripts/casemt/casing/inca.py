@@ -13,8 +13,8 @@ from casemt.casing.scan import Scan, cut, lines_of
 from casemt.casing.scheme import BatchScheme
 from casemt.casing.spellings import WORDS, Endings, commonest_spellings, count_bounded, is_all_caps
 from casemt.casing.usual_shapes import UsualShapes
+from casemt.io.lines import read_lines, write_lines
 from casemt.text.escaping import Escaper
-from casemt.text.lines import read_lines, write_lines
 from casemt.text.memo import Memo
 
 UPPER, TITLE, LOWER, ALL_CAPS = FLAGS = ("ꔅ", "ꔆ", "ꔪ", "ꔫ")

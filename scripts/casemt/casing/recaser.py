@@ -10,8 +10,8 @@ from pathlib import Path
 from casemt.casing.letters import WORD
 from casemt.casing.spellings import Endings, by_frequency
 from casemt.casing.trigram import BOUNDARY, MAX_IDS, TrigramModel
+from casemt.io.lines import read_lines, write_lines
 from casemt.text.case import case_of
-from casemt.text.lines import read_lines, write_lines
 from casemt.text.title import title_word
 
 _TOKEN = re.compile(rf"({WORD}+|\S)")

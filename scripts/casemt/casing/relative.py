@@ -29,8 +29,8 @@ from casemt.casing.scan import (
 from casemt.casing.scheme import BatchScheme
 from casemt.casing.spellings import WORDS, Endings, commonest_spellings, count_bounded, is_all_caps
 from casemt.casing.usual_shapes import UsualShapes
-from casemt.text.files import read_json, write_json
-from casemt.text.lines import batched
+from casemt.io.files import read_json, write_json
+from casemt.io.lines import batched
 from casemt.text.memo import Memo
 from casemt.text.title import MINOR_WORDS, title_word
 

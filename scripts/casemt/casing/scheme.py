@@ -4,8 +4,8 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 
 from casemt.casing.handling import Coder, Handling
+from casemt.io.lines import tidy
 from casemt.subwords.segmenter import Segmenter
-from casemt.text.lines import tidy
 
 
 class Scheme(Handling):

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 
 from casemt.casing.letters import WORD, Letters
-from casemt.text.files import read_json, write_json
+from casemt.io.files import read_json, write_json
 
 MAX_SPELLINGS = 2_000_000
 WORDS = re.compile(f"{WORD}+")

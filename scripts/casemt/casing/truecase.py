@@ -8,8 +8,8 @@ from pathlib import Path
 from casemt.casing.scheme import Scheme
 from casemt.casing.spellings import by_frequency, count_bounded
 from casemt.errors import CasemtError
+from casemt.io.lines import read_lines, write_lines
 from casemt.text.case import Case
-from casemt.text.lines import read_lines, write_lines
 
 SENTENCE_ENDS = frozenset([".", ":", "?", "!"])
 DELAYED_STARTS = frozenset(["(", "[", '"', "'", "&apos;", "&quot;", "&#91;", "&#93;"])

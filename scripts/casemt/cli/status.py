@@ -6,18 +6,18 @@ from pathlib import Path
 
 from casemt.corpus.shards import SUMMARY
 from casemt.errors import CasemtError
-from casemt.experiment.job import Job
-from casemt.experiment.jobs import Jobs
-from casemt.experiment.notices import failures, retraining
-from casemt.experiment.plan import Evaluation, Plan, Run
-from casemt.experiment.records import Records
+from casemt.io.files import read_json
 from casemt.marian import history, logs
 from casemt.marian.options import identity, limits
 from casemt.marian.training import FINISHED, TRAIN_LOG
 from casemt.report.render import as_plain_text
 from casemt.report.table import Cell, Table
+from casemt.runtime.job import Job
+from casemt.runtime.jobs import Jobs
+from casemt.runtime.notices import failures, retraining
+from casemt.runtime.records import Records
 from casemt.steps import collect
-from casemt.text.files import read_json
+from casemt.study.plan import Evaluation, Plan, Run
 
 _COLUMNS = ("Model", "Update", "Best on dev", "Words/s", "Left")
 

@@ -19,13 +19,13 @@ from typing import Any, get_type_hints
 
 from pydantic import TypeAdapter
 
+from casemt.config.packaged import RUN_PID
 from casemt.errors import CasemtError, Interrupted
-from casemt.experiment.layout import Layout
-from casemt.experiment.packaged import RUN_PID
-from casemt.experiment.records import Records
+from casemt.io.files import write_json
 from casemt.machine.disks import describe_disk, full_disks
+from casemt.runtime.records import Records
 from casemt.sources.download import Downloader
-from casemt.text.files import write_json
+from casemt.study.layout import Layout
 
 logger = logging.getLogger("casemt")
 

@@ -7,12 +7,12 @@ import sys
 from argparse import Namespace
 from pathlib import Path
 
+from casemt.config.loading import read_yaml
+from casemt.config.packaged import DEMO, PRESETS, SNAKEFILE, WORKFLOW
 from casemt.errors import CasemtError, suggest
-from casemt.experiment.loading import read_yaml
-from casemt.experiment.packaged import DEMO, PRESETS, SNAKEFILE, WORKFLOW
-from casemt.experiment.plan import Plan
-from casemt.experiment.study import plan_study
-from casemt.text.files import require_writable, write_text
+from casemt.io.files import require_writable, write_text
+from casemt.study.plan import Plan
+from casemt.study.planning import plan_study
 
 logger = logging.getLogger(__name__)
 
@@ -78,7 +78,7 @@ def run(words: list[str]) -> None:
 
 
 def urls(arguments: Namespace) -> None:
-    from casemt.experiment.downloads import urls_of
+    from casemt.study.downloads import urls_of
 
     for url in urls_of(_plan(arguments)):
         print(url)

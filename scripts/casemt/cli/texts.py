@@ -8,9 +8,9 @@ from pathlib import Path
 
 import casemt
 from casemt.errors import CasemtError
+from casemt.io.decoding import Text, strictly
+from casemt.io.lines import LineWriter
 from casemt.text.case import language_code
-from casemt.text.decoding import Text, strictly
-from casemt.text.lines import LineWriter
 from casemt.text.variants import VARIANTS
 
 

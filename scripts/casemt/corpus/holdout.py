@@ -6,8 +6,8 @@ from functools import partial
 
 from casemt.corpus.shards import Pair
 from casemt.errors import CasemtError
+from casemt.io.lines import batched
 from casemt.text.case import case_of
-from casemt.text.lines import batched
 
 POOL = 200_000
 """Sets are drawn from a uniform sample of so many pairs, whatever their number and sizes."""

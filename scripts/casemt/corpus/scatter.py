@@ -8,7 +8,7 @@ from pathlib import Path
 
 from isal import igzip
 
-from casemt.text.progress import Progress
+from casemt.io.progress import Progress
 
 Packed = list[tuple[int, bytes]]
 """For each shard, a number of lines and their gzip member. Members in a row are one gzip file."""

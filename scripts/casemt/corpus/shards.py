@@ -12,7 +12,7 @@ from itertools import chain, islice
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.text.lines import batched, read_lines
+from casemt.io.lines import batched, read_lines
 
 Pair = tuple[str, str]
 SUMMARY, PAIRS, ORIGINS = "summary.json", "pairs.tsv.gz", "origins.gz"

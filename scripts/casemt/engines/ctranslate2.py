@@ -10,9 +10,9 @@ from typing import Any, Self
 import numpy as np
 
 from casemt.errors import CasemtError, naming_what_to_install
+from casemt.io.lines import batched, read_lines
 from casemt.marian.decoding import DEFAULT_MAX_LENGTH, Output
 from casemt.marian.process import Machine, Options
-from casemt.text.lines import batched, read_lines
 
 _SETTINGS = "special:model.yml"
 _LINES_READ_AHEAD = 1600

@@ -11,15 +11,15 @@ from casemt.engines.engine import Engine
 from casemt.engines.model import Decoder, ModelEngine
 from casemt.engines.restoring import RestoringEngine
 from casemt.errors import CasemtError
+from casemt.io.files import HIDDEN
+from casemt.io.owned import owned_folder
+from casemt.io.stored import seal, unsealed
 from casemt.marian import decoding
 from casemt.marian.checkpoints import require_intact
 from casemt.marian.process import Machine
 from casemt.methods.method import Method
 from casemt.restoring.restorer import MANIFEST as RESTORER_MANIFEST
 from casemt.restoring.restorer import Restorer
-from casemt.text.files import HIDDEN
-from casemt.text.owned import owned_folder
-from casemt.text.stored import seal, unsealed
 
 MANIFEST, SCORES = "system.json", "scores.tsv"
 _WHAT = "an exported system"

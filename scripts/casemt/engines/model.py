@@ -7,9 +7,9 @@ from contextlib import AbstractContextManager, contextmanager
 from typing import Protocol
 
 from casemt.engines.engine import Answer, Engine, Translation
+from casemt.io.lines import batched, tidy
 from casemt.marian.decoding import Output
 from casemt.methods.method import Method
-from casemt.text.lines import batched, tidy
 
 logger = logging.getLogger(__name__)
 

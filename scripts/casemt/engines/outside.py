@@ -9,8 +9,8 @@ from typing import IO
 
 from casemt.engines.engine import Answer, Engine, Translation
 from casemt.errors import CasemtError
+from casemt.io.lines import batched
 from casemt.machine.processes import Pipe, how_it_ended
-from casemt.text.lines import batched
 
 _BACKLOG = 1000
 _MOST_SURPLUS_LINES = 10_000

@@ -11,8 +11,8 @@ from typing import Self
 from casemt.engines.engine import Answer, Engine
 from casemt.engines.exported import open_exported
 from casemt.errors import CasemtError, naming_what_to_install
+from casemt.io.lines import as_lines
 from casemt.marian.process import Machine
-from casemt.text.lines import as_lines
 
 
 @naming_what_to_install()

@@ -4,7 +4,7 @@ import html
 import re
 from html.entities import html5
 
-from casemt.text.lines import tidy
+from casemt.io.lines import tidy
 
 _CONTROL = re.compile("[\x00-\x1f\x7f-\x9f\u2028\u2029]")
 _ENTITY = re.compile(r"&(?:#[0-9]{1,7}|#[xX][0-9a-fA-F]{1,6}|([A-Za-z][A-Za-z0-9]{1,31}));")

@@ -4,7 +4,7 @@ import re
 from typing import Literal
 
 from casemt.errors import CasemtError
-from casemt.text.decoding import Text
+from casemt.io.decoding import Text
 
 Kind = Literal["text", "xlsx", "tmx", "xliff", "sgml", "xml"]
 

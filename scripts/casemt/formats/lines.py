@@ -11,7 +11,7 @@ from casemt.formats.opening import File
 from casemt.formats.reading import Row, open_text
 from casemt.formats.tally import Tally
 from casemt.formats.wmt import Segment, sgml_lines, xml_lines
-from casemt.text.decoding import Fault, strictly
+from casemt.io.decoding import Fault, strictly
 
 Lines = Iterable[str | Fault]
 

@@ -10,7 +10,7 @@ from typing import Any, TypeAlias
 
 from casemt.errors import CasemtError
 from casemt.formats.reading import Row
-from casemt.text.decoding import MAX_LINE_CHARACTERS, TOO_LONG, Fault, Text, check_encoding
+from casemt.io.decoding import MAX_LINE_CHARACTERS, TOO_LONG, Fault, Text, check_encoding
 
 Element: TypeAlias = Any  # one of lxml, which is imported only when it is needed
 

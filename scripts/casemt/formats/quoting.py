@@ -5,7 +5,7 @@ import logging
 from collections.abc import Iterable, Iterator, Sequence
 from functools import partial
 
-from casemt.text.decoding import MAX_LINE_CHARACTERS
+from casemt.io.decoding import MAX_LINE_CHARACTERS
 
 logger = logging.getLogger(__name__)
 

@@ -6,8 +6,8 @@ from functools import partial
 from itertools import chain
 
 from casemt.formats.opening import File
-from casemt.text.decoding import Fault, Text
-from casemt.text.lines import batched
+from casemt.io.decoding import Fault, Text
+from casemt.io.lines import batched
 
 Row = tuple[str, ...] | Fault
 Part = Callable[[], Iterable[Row]]

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 
 from casemt.errors import CasemtError
 from casemt.formats.reading import Row
-from casemt.text.decoding import Fault
+from casemt.io.decoding import Fault
 
 logger = logging.getLogger(__name__)
 

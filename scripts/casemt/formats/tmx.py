@@ -10,7 +10,7 @@ from casemt.formats import markup
 from casemt.formats.markup import LANG, Element
 from casemt.formats.reading import Row
 from casemt.formats.tags import best_fits
-from casemt.text.decoding import Text
+from casemt.io.decoding import Text
 
 logger = logging.getLogger(__name__)
 

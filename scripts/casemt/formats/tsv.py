@@ -13,7 +13,7 @@ from casemt.formats.columns import FIRST_ROWS, FIRST_TWO, TableOptions, lay_out
 from casemt.formats.header import Cells, find_header
 from casemt.formats.quoting import Quotes, guess_quoting, records
 from casemt.formats.reading import Part, Row, parts_of
-from casemt.text.decoding import MAX_LINE_CHARACTERS, Block, Fault, Text, cause_of_fault
+from casemt.io.decoding import MAX_LINE_CHARACTERS, Block, Fault, Text, cause_of_fault
 
 logger = logging.getLogger(__name__)
 

@@ -7,7 +7,7 @@ from casemt.errors import CasemtError
 from casemt.formats import markup
 from casemt.formats.markup import Element
 from casemt.formats.tags import fit
-from casemt.text.decoding import MAX_LINE_CHARACTERS, TOO_LONG, Text, strictly
+from casemt.io.decoding import MAX_LINE_CHARACTERS, TOO_LONG, Text, strictly
 
 # WMT's SGML leaves & and < bare inside a segment, which no parser of XML or HTML reads as text.
 _ITEM = re.compile(

@@ -8,7 +8,7 @@ from casemt.formats import markup
 from casemt.formats.markup import LANG, Element
 from casemt.formats.reading import Row
 from casemt.formats.tags import fit
-from casemt.text.decoding import Text
+from casemt.io.decoding import Text
 
 _AROUND_TEXT = ("g", "mrk", "pc")
 _FORMATTING = ("bpt", "ept", "it", "bx", "ex", "sc", "ec", "sm", "em")

@@ -13,7 +13,7 @@ from casemt.formats.columns import FIRST_ROWS, FIRST_TWO, TableOptions, lay_out
 from casemt.formats.header import find_header
 from casemt.formats.opening import MEMBER, File
 from casemt.formats.reading import Row
-from casemt.text.decoding import Fault, cause_of_fault
+from casemt.io.decoding import Fault, cause_of_fault
 
 logger = logging.getLogger(__name__)
 

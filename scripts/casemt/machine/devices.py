@@ -8,7 +8,7 @@ import time
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.text.files import try_lock
+from casemt.io.files import try_lock
 
 logger = logging.getLogger(__name__)
 

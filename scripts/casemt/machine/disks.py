@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterable
 from pathlib import Path
 
-from casemt.text.files import nearest_existing
+from casemt.io.files import nearest_existing
 
 _NEARLY_FULL = 64_000_000  # bytes; a failed program has often deleted what it could not finish
 

@@ -14,8 +14,8 @@ from typing import Any
 import yaml
 
 from casemt.errors import CasemtError
+from casemt.io.files import atomic, atomic_folder, link_or_copy, remove
 from casemt.marian.logs import read_log, validations
-from casemt.text.files import atomic, atomic_folder, link_or_copy, remove
 
 logger = logging.getLogger(__name__)
 

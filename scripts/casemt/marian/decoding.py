@@ -10,9 +10,9 @@ from math import ceil
 from pathlib import Path
 
 from casemt.errors import CasemtError
+from casemt.io.lines import count_tokens
 from casemt.machine.processes import Pipe
 from casemt.marian.process import Machine, Options, arguments, failure
-from casemt.text.lines import count_tokens
 
 logger = logging.getLogger(__name__)
 

@@ -9,11 +9,7 @@ from math import inf
 from pathlib import Path
 from typing import Any
 
-from casemt.marian import logs
-from casemt.marian.checkpoints import BEST, SAVED, newest_checkpoint, progress_of
-from casemt.marian.options import ENDING, limits
-from casemt.marian.training import FINISHED, LOCK, TRAIN_LOG
-from casemt.text.files import (
+from casemt.io.files import (
     HIDDEN,
     atomic_folder,
     json_digest,
@@ -23,6 +19,10 @@ from casemt.text.files import (
     write_json,
     write_text,
 )
+from casemt.marian import logs
+from casemt.marian.checkpoints import BEST, SAVED, newest_checkpoint, progress_of
+from casemt.marian.options import ENDING, limits
+from casemt.marian.training import FINISHED, LOCK, TRAIN_LOG
 
 logger = logging.getLogger(__name__)
 

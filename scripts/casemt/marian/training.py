@@ -12,14 +12,14 @@ from pathlib import Path
 from typing import Any
 
 from casemt.errors import CasemtError, Interrupted
+from casemt.io.files import locked, remove
+from casemt.io.progress import Progress
 from casemt.machine.disks import describe_disk, full_disks
 from casemt.machine.processes import running
 from casemt.marian import logs
 from casemt.marian.checkpoints import MODEL, VALID_LOG, Checkpoints, require_intact
 from casemt.marian.options import save_frequency, validation_metric
 from casemt.marian.process import Machine, Options, arguments, failure
-from casemt.text.files import locked, remove
-from casemt.text.progress import Progress
 
 logger = logging.getLogger(__name__)
 

@@ -7,10 +7,10 @@ from pathlib import Path
 import sentencepiece
 
 from casemt.errors import CasemtError
+from casemt.io.lines import write_lines
 from casemt.marian.options import SMALLEST_RUN
 from casemt.marian.process import Machine
 from casemt.subwords.segmenter import Segmenter
-from casemt.text.lines import write_lines
 
 
 class InsideMarian(Segmenter):

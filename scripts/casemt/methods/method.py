@@ -6,12 +6,12 @@ from pathlib import Path
 from typing import Literal
 
 from casemt.errors import CasemtError
+from casemt.io.lines import write_lines
+from casemt.io.stored import seal, unsealed
 from casemt.methods.registry import OURS, TOKENIZERS, look_up, provider_of
 from casemt.methods.side import Side
 from casemt.subwords.segmenter import SPECIALS, Demands
 from casemt.text.case import language_of_method
-from casemt.text.lines import write_lines
-from casemt.text.stored import seal, unsealed
 
 SideName = Literal["src", "tgt"]
 SIDES: tuple[SideName, SideName] = ("src", "tgt")

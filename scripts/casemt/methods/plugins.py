@@ -7,7 +7,7 @@ from importlib.util import find_spec
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.text.files import file_digest
+from casemt.io.files import file_digest
 
 GROUP = "casemt.methods"
 

@@ -4,8 +4,8 @@ from collections.abc import Iterable, Iterator
 from itertools import chain
 
 from casemt.casing.handling import Coder
+from casemt.io.lines import batched, tidy, tidy_all
 from casemt.methods.tokenizers import Tokenizer
-from casemt.text.lines import batched, tidy, tidy_all
 
 
 class Side:

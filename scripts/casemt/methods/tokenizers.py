@@ -2,8 +2,8 @@
 
 import re
 
+from casemt.io.lines import tidy
 from casemt.methods.rejoining import rejoin
-from casemt.text.lines import tidy
 
 _ESCAPED = re.compile("&(?:amp|lt|gt|apos|quot);", re.IGNORECASE)
 _LONGEST_STRETCH = 5000  # characters; sacremoses is quadratic in runs of dots and some tokens

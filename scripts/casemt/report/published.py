@@ -1,6 +1,6 @@
 """A paper's own figures beside the measured ones."""
 
-from casemt.experiment.packaged import PRESETS
+from casemt.config.packaged import PRESETS
 from casemt.report.results import Results
 from casemt.report.table import MISSING, Cell, Table, number
 

@@ -6,8 +6,8 @@ import re
 import textwrap
 from itertools import zip_longest
 
+from casemt.io.tsv import as_text
 from casemt.report.table import Cell, Table
-from casemt.text.tsv import as_text
 
 WIDTH = 100
 """Columns of plain text."""

@@ -8,8 +8,8 @@ from typing import Any
 import pandas as pd
 
 from casemt.errors import CasemtError
-from casemt.text.stored import read_manifest
-from casemt.text.tsv import read_tsv
+from casemt.io.stored import read_manifest
+from casemt.io.tsv import read_tsv
 from casemt.text.variants import ORIGINAL, VARIANTS, variant_named
 
 _KEYS = ["direction", "testset", "variant", "system", "metric"]

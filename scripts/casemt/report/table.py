@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
-from casemt.text.files import json_digest
+from casemt.io.files import json_digest
 
 Key = tuple[str, ...]
 Column = tuple[str, str]  # its group, which may be empty, and its own heading

@@ -3,12 +3,12 @@
 import textwrap
 from pathlib import Path
 
-from casemt.experiment.layout import PRINTED
+from casemt.io.owned import owned_folder
 from casemt.report.latex import as_latex, latex_document
 from casemt.report.released import our_tables
 from casemt.report.render import WIDTH, as_csv, as_markdown, as_plain_text
 from casemt.report.table import Table
-from casemt.text.owned import owned_folder
+from casemt.study.layout import PRINTED
 
 
 def write_tables(tables: list[Table], main: list[Table], closing: str, out: Path) -> None:

@@ -7,8 +7,8 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from casemt.io.lines import batched, read_lines, write_lines
 from casemt.restoring.words import WORD
-from casemt.text.lines import batched, read_lines, write_lines
 
 FILE = "translations.txt"
 MAX_WORDS = 400

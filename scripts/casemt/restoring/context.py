@@ -8,12 +8,12 @@ from pathlib import Path
 import numpy as np
 from numpy.typing import NDArray
 
+from casemt.io.lines import batched
 from casemt.restoring import features
 from casemt.restoring.features import NO_WORD, Describer
 from casemt.restoring.lexicon import CAPITALISED, CLASS_OF, SMALL, Lexicon, count_forms
 from casemt.restoring.line import Line
 from casemt.restoring.words import CASELESS, Split
-from casemt.text.lines import batched
 
 _WEIGHTS, _TRAITS = "weights.npy", "traits.npy"
 _PARTS = 8

@@ -10,9 +10,9 @@ from pathlib import Path
 
 from casemt.casing.letters import letters_of
 from casemt.casing.spellings import MAX_SPELLINGS, by_frequency, count_bounded
+from casemt.io.lines import read_lines, write_lines
 from casemt.restoring.words import CASELESS, LETTER, LOWER, MIXED, TITLE, UPPER, Split, shape_of
 from casemt.text.case import case_of
-from casemt.text.lines import read_lines, write_lines
 from casemt.text.memo import Memo
 
 SMALL, CAPITALISED, OTHER = range(3)

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 
 from casemt.errors import CasemtError
+from casemt.io import stored
 from casemt.restoring import recasing
 from casemt.restoring.alignment import Alignment
 from casemt.restoring.capitals import recapitalized
@@ -16,7 +17,6 @@ from casemt.restoring.lexicon import Lexicon, count_forms
 from casemt.restoring.line import Line
 from casemt.restoring.recasing import RecasingModel
 from casemt.restoring.words import WORD, Split
-from casemt.text import stored
 from casemt.text.case import case_of
 from casemt.text.memo import Memo
 from casemt.text.title import MINOR_WORDS

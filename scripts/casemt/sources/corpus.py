@@ -17,13 +17,13 @@ from casemt.formats.opening import File
 from casemt.formats.pairs import pair_parts
 from casemt.formats.reading import Part, Row, parts_of, rows_of
 from casemt.formats.tally import Tally
+from casemt.io.decoding import Fault, strictly
+from casemt.io.lines import batched
 from casemt.sources import mtdata_index, sacrebleu_sets
 from casemt.sources.download import Downloader
-from casemt.sources.spreading import spread
+from casemt.sources.parallel import spread
 from casemt.synthetic.grammar import synthetic_rows
 from casemt.text.case import case_of
-from casemt.text.decoding import Fault, strictly
-from casemt.text.lines import batched
 
 if TYPE_CHECKING:  # pydantic is slow to start, and files on a command line need none
     from casemt.sources.source import Source

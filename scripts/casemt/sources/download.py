@@ -10,8 +10,8 @@ from urllib.parse import unquote, urlsplit
 
 from casemt.errors import CasemtError
 from casemt.formats.opening import MEMBER, File, is_url, looks_like_html
-from casemt.text.files import file_digest, locked, write_text
-from casemt.text.progress import Progress
+from casemt.io.files import file_digest, locked, write_text
+from casemt.io.progress import Progress
 
 if TYPE_CHECKING:
     from requests import Response

@@ -12,7 +12,7 @@ from casemt.formats.opening import File
 from casemt.formats.pairs import pair_parts
 from casemt.formats.reading import Row, rows_of
 from casemt.formats.tally import Tally
-from casemt.text.decoding import check_encoding
+from casemt.io.decoding import check_encoding
 
 _BILINGUAL = "*.[ctx][lms][fvx]"  # csv, tmx, tsv or xlf
 

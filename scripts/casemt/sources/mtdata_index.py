@@ -13,8 +13,8 @@ from pathlib import Path
 from typing import Any, Literal
 
 from casemt.errors import CasemtError, suggest
-from casemt.text.files import atomic, locked
-from casemt.text.lines import read_lines
+from casemt.io.files import atomic, locked
+from casemt.io.lines import read_lines
 
 logger = logging.getLogger(__name__)
 

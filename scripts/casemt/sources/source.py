@@ -10,9 +10,9 @@ from casemt.errors import CasemtError
 from casemt.formats.columns import TableOptions
 from casemt.formats.opening import File, is_url, without_member
 from casemt.formats.pairs import pair_parts
+from casemt.io.decoding import check_encoding
+from casemt.io.files import json_digest
 from casemt.settings import Block
-from casemt.text.decoding import check_encoding
-from casemt.text.files import json_digest
 
 _ARCHIVE = re.compile(r"\.(zip|tgz|(tar|xml)(\.\w+)?)$")  # holds both sides
 _BILINGUAL = ("tsv", "csv", "xlsx", "tmx", "xliff")

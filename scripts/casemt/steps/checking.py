@@ -8,6 +8,8 @@ from typing import Any
 
 from casemt.casing.pieces import Factors, Shape
 from casemt.errors import CasemtError, Interrupted
+from casemt.io.files import write_json
+from casemt.io.lines import write_lines
 from casemt.machine.devices import claim_gpus
 from casemt.marian.decoding import Decoder
 from casemt.marian.options import SMALLEST_RUN, check_device
@@ -16,8 +18,6 @@ from casemt.marian.training import Training
 from casemt.methods.method import SIDES
 from casemt.methods.registry import Spec, look_up
 from casemt.subwords.segmenter import SPECIALS
-from casemt.text.files import write_json
-from casemt.text.lines import write_lines
 
 _WORDS = list("abcdefghijklmnop")
 

@@ -9,16 +9,16 @@ from importlib.metadata import version
 from pathlib import Path
 from typing import Any
 
-from casemt.experiment.config import Config, Recipe
-from casemt.experiment.jobs import Jobs
-from casemt.experiment.layout import DEV, Layout, set_folder, set_name
-from casemt.experiment.plan import Evaluation, Plan, Run
-from casemt.experiment.sets import Set
+from casemt.config.schema import Config, Recipe
 from casemt.filtering.filters import RULES
 from casemt.formats.opening import is_url
+from casemt.io.files import read_json, write_json
+from casemt.io.tsv import write_tsv
+from casemt.runtime.jobs import Jobs
 from casemt.steps.comparing import write_comparisons
-from casemt.text.files import read_json, write_json
-from casemt.text.tsv import write_tsv
+from casemt.study.layout import DEV, Layout, set_folder, set_name
+from casemt.study.plan import Evaluation, Plan, Run
+from casemt.study.sets import Set
 
 logger = logging.getLogger(__name__)
 

@@ -9,14 +9,14 @@ from typing import Any
 
 import numpy as np
 
-from casemt.experiment.layout import Layout, set_folder, slug
-from casemt.experiment.plan import Evaluation
-from casemt.experiment.sets import Set
+from casemt.io.files import read_json
+from casemt.io.tsv import write_tsv
 from casemt.metrics.case_accuracy import miscased_words
 from casemt.metrics.quality import BOOTSTRAPPED, Score
 from casemt.metrics.significance import compare, interval
-from casemt.text.files import read_json
-from casemt.text.tsv import write_tsv
+from casemt.study.layout import Layout, set_folder, slug
+from casemt.study.plan import Evaluation
+from casemt.study.sets import Set
 
 Row = dict[str, Any]
 

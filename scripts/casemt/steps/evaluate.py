@@ -4,16 +4,16 @@ from pathlib import Path
 
 import numpy as np
 
-from casemt.experiment.layout import slug
-from casemt.experiment.sets import Set
 from casemt.formats.normal_forms import warn_of_normal_forms
+from casemt.io.files import atomic, json_digest, read_json, write_json
 from casemt.machine.devices import claim_gpus
 from casemt.metrics.case_accuracy import case_accuracy
 from casemt.metrics.comet import Comet, comet_command, run_comet
 from casemt.metrics.quality import BOOTSTRAPPED, Scorer
 from casemt.metrics.shouts import shouts_kept
 from casemt.metrics.significance import interval
-from casemt.text.files import atomic, json_digest, read_json, write_json
+from casemt.study.layout import slug
+from casemt.study.sets import Set
 from casemt.text.variants import ORIGINAL, variant_named
 
 

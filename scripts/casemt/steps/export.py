@@ -4,10 +4,10 @@ from pathlib import Path
 from typing import Any
 
 from casemt.engines.exported import SCORES, Parts, released_files
+from casemt.io.owned import owned_folder
+from casemt.io.tsv import write_tsv
 from casemt.marian.checkpoints import require_intact
 from casemt.steps.collect import SCORE_COLUMNS, score_rows
-from casemt.text.owned import owned_folder
-from casemt.text.tsv import write_tsv
 
 
 def export(system: Parts, measures: list[Path], description: dict[str, Any], out: Path) -> None:

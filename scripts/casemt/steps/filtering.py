@@ -17,20 +17,11 @@ from casemt.corpus.shards import (
     read_pairs,
 )
 from casemt.errors import CasemtError
-from casemt.experiment.layout import DEV, set_name
-from casemt.experiment.sets import Set
 from casemt.filtering.filters import RULES, FilterSettings, Margin, PairFilter
 from casemt.filtering.language import cld2_identifier, fasttext_identifiers
 from casemt.filtering.margin import MarginFilter
-from casemt.machine.devices import claim_gpus
-from casemt.metrics.leaks import is_leaked
-from casemt.sources.download import Downloader
-from casemt.subwords.segmenter import Demands
-from casemt.subwords.spm import SentencePiece
-from casemt.text.case import case_of
-from casemt.text.files import atomic_folder, read_json, write_json
-from casemt.text.languages import langs_of
-from casemt.text.lines import (
+from casemt.io.files import atomic_folder, read_json, write_json
+from casemt.io.lines import (
     batched,
     collect_garbage_rarely,
     expect_lines,
@@ -38,7 +29,16 @@ from casemt.text.lines import (
     read_lines,
     write_lines,
 )
-from casemt.text.progress import batches_with_progress
+from casemt.io.progress import batches_with_progress
+from casemt.machine.devices import claim_gpus
+from casemt.metrics.leaks import is_leaked
+from casemt.sources.download import Downloader
+from casemt.study.layout import DEV, set_name
+from casemt.study.sets import Set
+from casemt.subwords.segmenter import Demands
+from casemt.subwords.spm import SentencePiece
+from casemt.text.case import case_of
+from casemt.text.languages import langs_of
 
 logger = logging.getLogger(__name__)
 

@@ -12,20 +12,20 @@ from pathlib import Path
 from casemt.corpus.augment import augment
 from casemt.corpus.shards import PAIRS, SUMMARY, Pair, read_pairs
 from casemt.errors import CasemtError
-from casemt.experiment.sets import Set
-from casemt.methods.method import SIDES, Method, Settings, TextOf
-from casemt.methods.tokenizers import MosesWmt
-from casemt.restoring.restorer import Restorer
-from casemt.text.files import atomic_folder, json_digest, read_json, write_json
-from casemt.text.languages import langs_of
-from casemt.text.lines import (
+from casemt.io.files import atomic_folder, json_digest, read_json, write_json
+from casemt.io.lines import (
     collect_garbage_rarely,
     expect_lines,
     line_writer,
     read_lines,
     write_lines,
 )
-from casemt.text.progress import batches_with_progress
+from casemt.io.progress import batches_with_progress
+from casemt.methods.method import SIDES, Method, Settings, TextOf
+from casemt.methods.tokenizers import MosesWmt
+from casemt.restoring.restorer import Restorer
+from casemt.study.sets import Set
+from casemt.text.languages import langs_of
 
 logger = logging.getLogger(__name__)
 

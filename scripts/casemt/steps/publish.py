@@ -3,14 +3,14 @@
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.experiment.layout import PRINTED, SCORES
+from casemt.io.files import write_text
+from casemt.io.owned import owned_folder
 from casemt.report.catalogue import all_tables
 from casemt.report.findings import findings
 from casemt.report.released import is_our_page, our_plots
 from casemt.report.results import Results
 from casemt.report.writing import write_tables
-from casemt.text.files import write_text
-from casemt.text.owned import owned_folder
+from casemt.study.layout import PRINTED, SCORES
 
 _MOST_PRINTED = 8
 

@@ -5,16 +5,16 @@ from pathlib import Path
 from statistics import fmean
 from typing import Any
 
-from casemt.experiment.sets import Set
+from casemt.io.files import read_json, write_json
+from casemt.io.lines import count_tokens
+from casemt.io.tsv import write_tsv
 from casemt.methods.method import Method
 from casemt.methods.side import Side
 from casemt.report.screen import screen_tables
 from casemt.report.writing import write_tables
 from casemt.restoring.restorer import Restorer
+from casemt.study.sets import Set
 from casemt.text.case import case_of
-from casemt.text.files import read_json, write_json
-from casemt.text.lines import count_tokens
-from casemt.text.tsv import write_tsv
 from casemt.text.variants import ORIGINAL
 
 

@@ -7,17 +7,17 @@ from pathlib import Path
 from casemt.corpus.holdout import POOL, draw
 from casemt.corpus.shards import Pair
 from casemt.errors import CasemtError
-from casemt.experiment.layout import DEV
-from casemt.experiment.sets import ABOUT, Set
 from casemt.filtering.filters import FilterSettings
 from casemt.formats.lines import strict_lines
 from casemt.formats.opening import is_url, without_member
+from casemt.io.files import atomic_folder, json_digest, read_json, write_json
+from casemt.io.lines import write_lines
 from casemt.sources.corpus import Corpus, EvaluationSet
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
-from casemt.text.files import atomic_folder, json_digest, read_json, write_json
+from casemt.study.layout import DEV
+from casemt.study.sets import ABOUT, Set
 from casemt.text.languages import langs_of
-from casemt.text.lines import write_lines
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from casemt.corpus.scatter import pack, scatter
 from casemt.corpus.shards import SUMMARY
-from casemt.experiment.records import Digests
+from casemt.io.files import atomic_folder, write_json
+from casemt.runtime.records import Digests
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
-from casemt.text.files import atomic_folder, write_json
 from casemt.text.languages import langs_of
 
 

@@ -7,7 +7,7 @@ from typing import Any
 
 from casemt.corpus.shards import SUMMARY
 from casemt.errors import CasemtError
-from casemt.experiment.layout import Layout
+from casemt.io.files import HIDDEN, atomic, link_or_copy, read_json, write_json
 from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian import history, logs
 from casemt.marian.checkpoints import newest_checkpoint
@@ -15,7 +15,7 @@ from casemt.marian.options import ENDING, check_device, identity, most_pairs_poo
 from casemt.marian.process import Machine, Options
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES, Method
-from casemt.text.files import HIDDEN, atomic, link_or_copy, read_json, write_json
+from casemt.study.layout import Layout
 
 _MARIANS_MAX_LENGTH = 50
 

@@ -11,15 +11,15 @@ from casemt.engines.engine import Answer, Engine
 from casemt.engines.exported import Parts
 from casemt.engines.outside import CommandEngine
 from casemt.engines.restoring import RestoringEngine
-from casemt.experiment.sets import Set
 from casemt.formats.cleaning import respace
+from casemt.io.files import write_json
+from casemt.io.lines import expect_lines, write_lines
 from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian.checkpoints import require_intact
 from casemt.marian.process import Machine
 from casemt.restoring.restorer import Restorer
-from casemt.text.files import write_json
+from casemt.study.sets import Set
 from casemt.text.languages import langs_of
-from casemt.text.lines import expect_lines, write_lines
 
 _WARM_UP_LINES = 5
 

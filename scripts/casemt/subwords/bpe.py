@@ -8,8 +8,8 @@ from collections.abc import Iterable, Sequence
 from pathlib import Path
 
 from casemt.errors import CasemtError
+from casemt.io.lines import read_lines, write_lines
 from casemt.subwords.segmenter import BREAK, SPECIALS, Demands, Segmenter, WordCache
-from casemt.text.lines import read_lines, write_lines
 
 GOES_ON = "@@"
 _END_OF_WORD = "</w>"

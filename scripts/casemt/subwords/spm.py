@@ -12,8 +12,8 @@ import numpy as np
 import sentencepiece
 
 from casemt.errors import CasemtError
+from casemt.io.lines import batched, tidy_all
 from casemt.subwords.segmenter import BREAK, SPECIALS, Segmenter, WordCache
-from casemt.text.lines import batched, tidy_all
 
 SPACE = "▁"
 # Control characters are in no piece, so they come back as byte pieces that are easy to swap.

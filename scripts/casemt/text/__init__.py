@@ -1,1 +1,1 @@
-"""Lines, files and letter case: what every other folder builds on."""
+"""Letter case, languages and the case variants of a test set."""

@@ -1,8 +1,8 @@
 """What a study fetches from the network."""
 
-from casemt.experiment.plan import Plan
 from casemt.formats.opening import is_url
 from casemt.sources.corpus import Corpus
+from casemt.study.plan import Plan
 from casemt.text.languages import langs_of
 
 

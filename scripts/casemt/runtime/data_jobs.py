@@ -6,11 +6,11 @@ from dataclasses import replace
 from functools import wraps
 from typing import Any, Concatenate, ParamSpec, TypeVar
 
-from casemt.experiment.job import Job, job_name
-from casemt.experiment.layout import DATA_TABLES, DEV, Number, set_name, slug
-from casemt.experiment.plan import Plan
 from casemt.formats.opening import is_url, without_member
+from casemt.runtime.job import Job, job_name
 from casemt.sources.source import Source
+from casemt.study.layout import DATA_TABLES, DEV, Number, set_name, slug
+from casemt.study.plan import Plan
 
 P = ParamSpec("P")
 J = TypeVar("J", bound="DataJobs")

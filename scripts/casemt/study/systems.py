@@ -4,14 +4,14 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from typing import Any
 
+from casemt.config.packaged import with_examples
+from casemt.config.schema import Config, MethodBlock, Pair, Recipe, SystemName
 from casemt.corpus.augment import DEFAULT_RATES
 from casemt.errors import CasemtError
-from casemt.experiment.config import Config, MethodBlock, Pair, Recipe, SystemName
-from casemt.experiment.packaged import with_examples
+from casemt.io.files import json_digest
 from casemt.marian.options import validation_metric
 from casemt.methods.method import Settings
 from casemt.methods.registry import look_up
-from casemt.text.files import json_digest
 from casemt.text.languages import langs_of
 
 _SEARCH_OPTIONS = ("beam-size", "normalize", "word-penalty", "max-length-factor")

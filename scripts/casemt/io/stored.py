@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from casemt.errors import CasemtError
-from casemt.text.files import file_digest, read_json, write_json
+from casemt.io.files import file_digest, read_json, write_json
 
 FORMAT_VERSION = 2
 _FIRST_WITH_CHECKSUMS = 2

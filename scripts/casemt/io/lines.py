@@ -11,7 +11,7 @@ from typing import IO, TypeVar, cast
 from isal import igzip
 
 from casemt.errors import CasemtError
-from casemt.text.files import atomic
+from casemt.io.files import atomic
 
 T = TypeVar("T")
 

@@ -2,14 +2,14 @@
 
 from pathlib import Path
 
+from casemt.config.packaged import with_examples
+from casemt.config.schema import External, SystemName
 from casemt.errors import suggest
-from casemt.experiment.checks import Problems, check_file, under
-from casemt.experiment.config import External, SystemName
-from casemt.experiment.packaged import with_examples
-from casemt.experiment.plan import Plan
-from casemt.experiment.systems import lineage, resolve
 from casemt.marian.options import check_dimensions
 from casemt.methods.registry import METHODS, method_names, provider_of
+from casemt.study.checks import Problems, check_file, under
+from casemt.study.plan import Plan
+from casemt.study.systems import lineage, resolve
 from casemt.text.variants import VARIANTS
 
 

@@ -5,10 +5,10 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from casemt.experiment.layout import own_source, slug
-from casemt.text.files import read_json
+from casemt.io.files import read_json
+from casemt.io.lines import expect_lines, read_lines
+from casemt.study.layout import own_source, slug
 from casemt.text.languages import langs_of
-from casemt.text.lines import expect_lines, read_lines
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 ABOUT = "set.json"

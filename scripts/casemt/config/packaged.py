@@ -3,7 +3,7 @@
 from functools import cache
 from pathlib import Path
 
-from casemt.text.files import file_digest, json_digest
+from casemt.io.files import file_digest, json_digest
 
 _PACKAGE = Path(__file__).parents[1]
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]

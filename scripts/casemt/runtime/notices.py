@@ -4,11 +4,11 @@ import textwrap
 from collections import defaultdict
 from dataclasses import astuple
 
-from casemt.experiment.jobs import Jobs
-from casemt.experiment.plan import Plan, Run
-from casemt.experiment.records import Records
 from casemt.marian import history
 from casemt.marian.options import identity
+from casemt.runtime.jobs import Jobs
+from casemt.runtime.records import Records
+from casemt.study.plan import Plan, Run
 
 _MOST_FAILURES_SHOWN = 10
 

@@ -5,7 +5,7 @@ import time
 from collections.abc import Iterable, Iterator
 from typing import TypeVar
 
-from casemt.text.lines import batched
+from casemt.io.lines import batched
 
 T = TypeVar("T")
 logger = logging.getLogger(__name__)

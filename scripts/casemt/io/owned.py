@@ -7,7 +7,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.text.files import read_json, remove, write_text
+from casemt.io.files import read_json, remove, write_text
 
 RECORD = ".casemt-files.json"
 _SCRATCH = ".casemt-{}.part"

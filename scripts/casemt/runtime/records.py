@@ -13,12 +13,12 @@ from typing import Any
 
 from casemt import __version__
 from casemt.errors import CasemtError
-from casemt.experiment.job import Job
-from casemt.experiment.layout import Layout
 from casemt.formats.opening import is_url
+from casemt.io.files import file_digest, json_digest, read_json, write_json
+from casemt.io.stored import files_in
+from casemt.runtime.job import Job
 from casemt.sources.download import Downloader
-from casemt.text.files import file_digest, json_digest, read_json, write_json
-from casemt.text.stored import files_in
+from casemt.study.layout import Layout
 
 Record = dict[str, Any]
 

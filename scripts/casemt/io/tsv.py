@@ -6,8 +6,8 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.text.decoding import Text, strictly
-from casemt.text.files import atomic
+from casemt.io.decoding import Text, strictly
+from casemt.io.files import atomic
 
 _FORMULA = re.compile(r"'*\s*[=+\-@]")
 _NUMBER = re.compile(r"[+-]?\d+(\.\d+)?(e[+-]?\d+)?%?")

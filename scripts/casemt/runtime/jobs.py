@@ -7,16 +7,16 @@ from functools import cached_property
 from typing import Any
 from urllib.parse import unquote
 
-from casemt.experiment.data_jobs import DataJobs, rule
-from casemt.experiment.job import Job
-from casemt.experiment.layout import DEV, STUDY_FILES, Number, set_name, slug
-from casemt.experiment.packaged import code_digest
-from casemt.experiment.plan import Evaluation
-from casemt.experiment.systems import Command, Model, Supplied
+from casemt.config.packaged import code_digest
 from casemt.formats.opening import is_url, without_member
 from casemt.marian.options import identity
 from casemt.methods import plugins
 from casemt.methods.registry import look_up
+from casemt.runtime.data_jobs import DataJobs, rule
+from casemt.runtime.job import Job
+from casemt.study.layout import DEV, STUDY_FILES, Number, set_name, slug
+from casemt.study.plan import Evaluation
+from casemt.study.systems import Command, Model, Supplied
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 

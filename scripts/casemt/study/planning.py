@@ -4,13 +4,13 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
+from casemt.config.loading import read_yaml, reject, validate
+from casemt.config.packaged import PRESETS
+from casemt.config.schema import Config, Recipe
 from casemt.errors import suggest
-from casemt.experiment.checks import problems_of
-from casemt.experiment.config import Config, Recipe
-from casemt.experiment.loading import read_yaml, reject, validate
-from casemt.experiment.packaged import PRESETS
-from casemt.experiment.plan import Plan
-from casemt.experiment.system_checks import naming_problems, resolved_problems
+from casemt.study.checks import problems_of
+from casemt.study.plan import Plan
+from casemt.study.system_checks import naming_problems, resolved_problems
 
 _WHAT = "The config"
 

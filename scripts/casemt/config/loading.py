@@ -8,9 +8,9 @@ from typing import Any, TypeVar, get_args
 import yaml
 from pydantic import BaseModel, ValidationError
 
+from casemt.config.schema import Config
+from casemt.config.yaml_text import MAX_BYTES, parse
 from casemt.errors import CasemtError, suggest
-from casemt.experiment.config import Config
-from casemt.experiment.yaml_text import MAX_BYTES, parse
 
 B = TypeVar("B", bound=BaseModel)
 

@@ -6,17 +6,17 @@ from collections.abc import Callable, Iterator
 from difflib import get_close_matches
 from pathlib import Path
 
+from casemt.config.schema import Pair, SetSource
 from casemt.errors import CasemtError, suggest
-from casemt.experiment.config import Pair, SetSource
-from casemt.experiment.downloads import urls_of
-from casemt.experiment.layout import slug
-from casemt.experiment.plan import Plan, reversed_direction
 from casemt.filtering.language import cld2_identifier
 from casemt.formats.opening import is_url, without_member
 from casemt.marian.options import SET_BY_CASEMT
 from casemt.sources import sacrebleu_sets
 from casemt.sources.download import relative_path
 from casemt.sources.source import Source
+from casemt.study.downloads import urls_of
+from casemt.study.layout import slug
+from casemt.study.plan import Plan, reversed_direction
 from casemt.text.languages import langs_of, shortest
 from casemt.text.variants import VARIANTS
 

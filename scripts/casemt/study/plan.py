@@ -7,12 +7,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from casemt.experiment.config import Config, Pair, Recipe, SetSource, SystemName
-from casemt.experiment.layout import DEV, Layout, set_folder
-from casemt.experiment.systems import Model, Supplied, System, resolve
+from casemt.config.schema import Config, Pair, Recipe, SetSource, SystemName
 from casemt.formats.opening import without_member
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
+from casemt.study.layout import DEV, Layout, set_folder
+from casemt.study.systems import Model, Supplied, System, resolve
 from casemt.text.case import has_case
 from casemt.text.languages import langs_of
 from casemt.text.variants import VARIANTS

@@ -15,16 +15,16 @@ from typing import Any, NoReturn
 
 import psutil
 
+from casemt.config.packaged import RUN_PID
 from casemt.errors import CasemtError
-from casemt.experiment.job import Job
-from casemt.experiment.jobs import Jobs
-from casemt.experiment.layout import PRINTED
-from casemt.experiment.notices import failures, retraining
-from casemt.experiment.packaged import RUN_PID
-from casemt.experiment.records import Records
-from casemt.experiment.study import plan_study
+from casemt.io.files import json_digest, require_writable, try_lock
 from casemt.machine.disks import full_disks
-from casemt.text.files import json_digest, require_writable, try_lock
+from casemt.runtime.job import Job
+from casemt.runtime.jobs import Jobs
+from casemt.runtime.notices import failures, retraining
+from casemt.runtime.records import Records
+from casemt.study.layout import PRINTED
+from casemt.study.planning import plan_study
 
 CASEMT = [sys.executable, "-P", "-m", "casemt"]
 """The casemt that Snakemake has imported, whatever the PATH and the working folder hold."""

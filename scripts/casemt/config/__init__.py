@@ -1,0 +1,1 @@
+"""The config: its schema, how it is read, and the presets that come with casemt."""

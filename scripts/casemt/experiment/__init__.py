@@ -1,1 +1,0 @@
-"""The validated config, the plan it implies, and the trained systems it yields."""
