@@ -4,13 +4,13 @@ from types import SimpleNamespace
 
 import casemt as api
 import pytest
+from casemt.analysis.results import Results
 from casemt.cli.main import _parser
 from casemt.cli.step import cause_of
 from casemt.errors import CasemtError
 from casemt.io.files import read_json
 from casemt.io.lines import write_lines
 from casemt.report.catalogue import all_tables
-from casemt.report.results import Results
 from support import FIXTURES, ROOT, casemt, needs_marian, synthetic
 
 COMMANDS = _parser()._subparsers._group_actions[0].choices

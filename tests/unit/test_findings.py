@@ -4,12 +4,12 @@ import json
 import re
 
 import pytest
+from casemt.analysis.findings import findings
+from casemt.analysis.results import Results
 from casemt.io.tsv import write_tsv
 from casemt.report.catalogue import all_tables
-from casemt.report.findings import findings
 from casemt.report.latex import as_latex
 from casemt.report.render import as_csv, as_markdown, as_plain_text
-from casemt.report.results import Results
 from casemt.steps import publish
 from casemt.text.variants import VARIANTS
 

@@ -3,16 +3,24 @@ import re
 import subprocess
 import sys
 from pathlib import Path
+from unittest.mock import Mock
 
 import numpy as np
 import pytest
+from casemt.analysis.results import Results
+from casemt.config.schema import Config
 from casemt.errors import CasemtError
+from casemt.io.tsv import write_tsv
 from casemt.metrics.case_accuracy import CLASSES, case_accuracy, miscased_words
 from casemt.metrics.comet import Comet, comet_command, run_comet
 from casemt.metrics.leaks import is_leaked
 from casemt.metrics.quality import Score, Scorer
+from casemt.metrics.registry import METRICS, Metric, scored_metrics
 from casemt.metrics.shouts import shouts_kept
 from casemt.metrics.significance import compare, interval
+from casemt.report import score_tables
+from casemt.steps import evaluate
+from casemt.steps.collect import SCORE_COLUMNS, score_rows
 from sacrebleu.metrics import BLEU, CHRF
 from support import casemt, needs_marian, real_lines
 
@@ -188,3 +196,30 @@ def test_comet_scores_are_counted_and_averaged():
     with pytest.raises(CasemtError, match="2 scores for 3 lines"):
         run_comet(stand_in, 3)
     assert comet_command(Comet(), [Path()] * 3, 1)[4] == "wmt20-comet-da"
+
+
+def test_an_entry_in_the_registry_is_all_that_a_new_metric_needs(monkeypatch, tmp_path):
+    def words(texts):
+        return {"words": sum(len(line.split()) for line in texts.hypotheses)}
+
+    pairs = {"en-de": {"test": {"t": {"tsv": "t.tsv"}}}}
+    with pytest.raises(ValueError, match="There is no metric 'words'"):
+        Config(name="s", pairs=pairs, metrics=["words"])
+    metric = Metric("words", "Words", measure=words, is_optional=True, lower_is_better=True)
+    monkeypatch.setitem(METRICS, "words", metric)
+    assert "words" not in scored_metrics()
+    listed = scored_metrics(Config(name="s", pairs=pairs, metrics=["words"]).metrics)
+
+    lines = {"a": ["Ein Hund"], "b": ["Ein großer Hund"]}
+    test = Mock(langs=("en", "de"), read=lambda path: lines[path.name])
+    test.source, test.references = lambda _: ["A dog"], lambda _: [["Ein Hund"]]
+    monkeypatch.setattr(evaluate, "Set", lambda _: test)
+    rows = []
+    for system in lines:
+        files = tmp_path / "samples", tmp_path / "t" / "values"
+        evaluate.score([("original", Path(system))], False, tmp_path, listed, *files)
+        rows += score_rows({"direction": "en-de", "system": system, "seed": 1}, files[1])
+    write_tsv(tmp_path / "scores.tsv", SCORE_COLUMNS, rows)
+    (table,) = score_tables.metrics(Results.load(tmp_path))
+    cells = [row["en→de", "Words"] for row in table.rows.values()]
+    assert [(cell.value, cell.is_best) for cell in cells] == [(2, True), (3, False)]

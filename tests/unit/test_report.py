@@ -7,6 +7,7 @@ import shutil
 import subprocess
 
 import pytest
+from casemt.analysis.results import Results
 from casemt.errors import CasemtError
 from casemt.io.files import write_json
 from casemt.io.owned import RECORD
@@ -15,7 +16,6 @@ from casemt.report.catalogue import all_tables
 from casemt.report.plots import _look
 from casemt.report.published import PUBLISHED
 from casemt.report.render import as_markdown
-from casemt.report.results import Results
 from casemt.steps import publish
 from casemt.steps.collect import SCORE_COLUMNS
 

@@ -21,6 +21,7 @@ from casemt.errors import suggest
 from casemt.filtering.filters import FilterSettings
 from casemt.methods.method import SUBWORD_SAMPLE
 from casemt.metrics.comet import Comet
+from casemt.metrics.registry import known_metric
 from casemt.settings import Block
 from casemt.sources.source import Source
 from casemt.text.variants import VARIANTS
@@ -121,7 +122,7 @@ Checksum = Annotated[
     str, _matching("sha256:[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32}", "write sha256:HEX or md5:HEX.")
 ]
 MarianValue = bool | int | float | str | list[int | float | str] | None
-Metric = Literal["bleu", "bleu_lc", "chrf", "target_length", "decode_seconds", "case", "comet"]
+Metric = Annotated[str, AfterValidator(known_metric)]
 
 
 class SetSource(Source):

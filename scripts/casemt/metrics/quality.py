@@ -7,14 +7,12 @@ from functools import cached_property
 import numpy as np
 from numpy.typing import NDArray
 from sacrebleu.metrics.base import Metric
-from sacrebleu.metrics.bleu import BLEU
-from sacrebleu.metrics.chrf import CHRF
 
 from casemt.errors import CasemtError
+from casemt.metrics.registry import METRICS, scored_metrics
 from casemt.text.case import case_of, language_code
 
 RESAMPLES = 1000
-BOOTSTRAPPED = ("bleu", "chrf")
 _SEED = 12345  # sacrebleu's, so that the same sentences are drawn as by its --paired-bs
 
 
@@ -58,7 +56,11 @@ class Scorer:
     """Scores translations against fixed references. `bleu_lc` is always sacrebleu's `-lc`."""
 
     def __init__(
-        self, references: Sequence[Sequence[str]], lang: str, minds_case: bool = True
+        self,
+        references: Sequence[Sequence[str]],
+        lang: str,
+        minds_case: bool = True,
+        metrics: Sequence[str] | None = None,
     ) -> None:
         self._lines = len(references[0])
         if not self._lines or any(len(reference) != self._lines for reference in references):
@@ -73,11 +75,14 @@ class Scorer:
         fold = None if minds_case else lang
         if fold:
             compared = [[line and _folded(line, fold) for line in column] for column in written]
-        self._measures = {
-            "bleu": _Measure(BLEU(trg_lang=lang, references=compared, lowercase=bool(fold)), fold),
-            "bleu_lc": _Measure(BLEU(trg_lang=lang, references=written, lowercase=True)),
-            "chrf": _Measure(CHRF(references=compared, lowercase=bool(fold)), fold),
-        }
+        self._measures = {}
+        for name in scored_metrics() if metrics is None else metrics:
+            build = METRICS[name].sacrebleu
+            if build and METRICS[name].is_lowercased:
+                self._measures[name] = _Measure(build(lang, references=written, lowercase=True))
+            elif build:
+                metric = build(lang, references=compared, lowercase=bool(fold))
+                self._measures[name] = _Measure(metric, fold)
 
     @cached_property
     def _times_drawn(self) -> NDArray[np.float32]:
@@ -93,7 +98,7 @@ class Scorer:
             metric = measure.metric
             statistics = [measure.statistics(*numbered) for numbered in enumerate(hypotheses)]
             resampled = []
-            if bootstrap and name in BOOTSTRAPPED:
+            if bootstrap and METRICS[name].is_bootstrapped:
                 # einsum keeps to one thread, which is what a scoring job reserves.
                 totals = np.einsum("rl,ls", self._times_drawn, np.array(statistics, np.float32))
                 resampled = [metric._compute_score_from_stats(total).score for total in totals]

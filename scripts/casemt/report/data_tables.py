@@ -3,8 +3,8 @@
 from collections import Counter
 from collections.abc import Iterator
 
+from casemt.analysis.results import Results, arrow
 from casemt.filtering.filters import RULES
-from casemt.report.results import Results, arrow
 from casemt.report.table import MISSING, Cell, Table, file_name, number
 
 

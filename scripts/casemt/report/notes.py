@@ -1,6 +1,6 @@
 """The notes below the tables of scores."""
 
-from casemt.report.results import Results, View, label_of
+from casemt.analysis.results import Results, View, label_of
 from casemt.report.table import MISSING, Table
 from casemt.text.variants import ORIGINAL, VARIANTS, variant_named
 

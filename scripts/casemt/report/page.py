@@ -7,10 +7,11 @@ from typing import Any
 import jinja2
 import yaml
 
+from casemt.analysis.findings import findings
+from casemt.analysis.results import Results, arrow, label_of
 from casemt.report.catalogue import section_tables
-from casemt.report.findings import findings
 from casemt.report.plots import Plot
-from casemt.report.results import Results, arrow, label_of
+from casemt.report.variant_tables import ranking_table
 
 
 def _sentences(results: Results) -> dict[str, Any]:
@@ -43,7 +44,7 @@ def render_page(results: Results, plots: list[Plot]) -> str:
     settings = {key: results.study[key] for key in ("config", "recipe") if key in results.study}
     return environment.get_template("page.html").render(
         study=results.study,
-        findings=found,
+        findings=[(finding, ranking_table(finding.ranking)) for finding in found],
         plots=[(plot.caption, base64.b64encode(plot.png).decode()) for plot in plots],
         score_tables=section_tables(results, "scores"),
         data_tables=section_tables(results, "data"),

@@ -13,8 +13,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
+from casemt.analysis.results import Results, View, arrow, heading_of
+from casemt.metrics.registry import QUALITY
 from casemt.report.notes import variants_note
-from casemt.report.results import Results, View, arrow, heading_of
 from casemt.report.table import file_name
 
 _OKABE_ITO = ("#000000", "#E69F00", "#56B4E9", "#009E73", "#0072B2", "#D55E00", "#CC79A7")
@@ -71,15 +72,16 @@ def _quality_against_time(view: View) -> Figure | None:
     for axes, title in zip(figure.subplots(1, len(titles), squeeze=False)[0], titles, strict=True):
         for system in view.systems:
             variant = "original" if title == titles[0] else view.worst_variant(system) or ""
-            seconds, score = (view.value(system, variant, m) for m in ("decode_seconds", "chrf"))
+            seconds = view.value(system, variant, "decode_seconds")
+            score = view.quality(system, variant)
             if seconds and score is not None:
                 spread = view.value(system, variant, "decode_seconds_sd")
-                interval = view.test(system, system, variant, "chrf").get("interval", 0)
+                interval = view.test(system, system, variant, QUALITY.name).get("interval", 0)
                 entries[system] = axes.errorbar(
                     seconds, score, float(interval), spread, elinewidth=0.5, markersize=7,
                     **_look(view.systems, system),
                 )[0]  # fmt: skip
-        axes.set(title=title, xlabel="Seconds to decode", ylabel="chrF")
+        axes.set(title=title, xlabel="Seconds to decode", ylabel=QUALITY.label)
         low, high = axes.dataLim.intervalx
         if high > 5 * low > 0:
             axes.set_xscale("log")
@@ -96,7 +98,7 @@ def _quality_against_time(view: View) -> Figure | None:
 
 
 def _heat_map(view: View) -> Figure | None:
-    rows = [[view.value(s, variant, "chrf") for variant in view.variants] for s in view.systems]
+    rows = [[view.quality(s, variant) for variant in view.variants] for s in view.systems]
     scores = np.array(rows, dtype=float)
     if np.isnan(scores).all():
         return None
@@ -161,7 +163,7 @@ def _figures(results: Results) -> Iterator[tuple[str, str, str, str, Figure | No
         yield (
             file_name("heat-map", view.direction, view.testset),
             view.direction,
-            f"chrF by system and variant: {view.title}",
+            f"{QUALITY.label} by system and variant: {view.title}",
             f"A row of one colour is untroubled by case. {variants_note(view.variants)}",
             _heat_map(view),
         )

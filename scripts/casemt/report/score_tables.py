@@ -3,12 +3,11 @@
 from collections.abc import Iterator
 from dataclasses import replace
 
+from casemt.analysis.results import Results, View, arrow, heading_of
 from casemt.metrics.case_accuracy import CLASSES
+from casemt.metrics.registry import BLEU, CHRF, METRICS, UNCASED_BLEU
 from casemt.report.notes import annotated, timing_note, variants_note
-from casemt.report.results import Results, View, arrow, heading_of
 from casemt.report.table import Cell, Column, Table, file_name, number
-
-METRIC_NAMES = {"bleu": "BLEU", "chrf": "chrF", "comet": "COMET"}
 
 
 def score_cell(view: View, system: str, variant: str, metric: str, form: str = ".1f") -> Cell:
@@ -48,23 +47,23 @@ def robustness(results: Results) -> Iterator[Table]:
                     view, system, variant, "decode_seconds", _seconds_form(results)
                 )
                 for heading, cell in {
-                    "chrF": score_cell(view, system, variant, "chrf"),
+                    CHRF.label: score_cell(view, system, variant, CHRF.name),
                     "Length": number(view.value(system, variant, "target_length")),
                     "Time": seconds,
                     "vs base": number(change, "+.0f", "%"),
                 }.items():
                     table.put((system,), (group, heading), cell)
-            table.mark_best_in((group, "chrF"))
+            table.mark_best_in((group, CHRF.label))
             table.mark_best_in((group, "Length"), lowest=True)
             _mark_fastest(table, view, (group, "Time"))
         explained = {
-            "chrF": variants_note(view.variants),
+            CHRF.label: variants_note(view.variants),
             "Length": "Length: tokens per translation.",
             "Time": timing_note(view),
             "vs base": f"vs base: against {results.baseline} on original text.",
         }
         shown = {heading for _, heading in table.columns}
-        if "chrF" in shown:
+        if CHRF.label in shown:
             yield annotated(table, results, *(explained[h] for h in explained if h in shown))
 
 
@@ -80,11 +79,13 @@ def all_caps(results: Results) -> Iterator[Table]:
                 seconds = score_cell(
                     view, system, variant, "decode_seconds", _seconds_form(results)
                 )
-                table.put((system,), (group, "BLEU"), score_cell(view, system, variant, "bleu"))
+                table.put(
+                    (system,), (group, BLEU.label), score_cell(view, system, variant, BLEU.name)
+                )
                 table.put((system,), (group, "Time"), seconds)
-            table.mark_best_in((group, "BLEU"))
+            table.mark_best_in((group, BLEU.label))
             _mark_fastest(table, view, (group, "Time"))
-        if (heading_of("upper"), "BLEU") in table.columns:
+        if (heading_of("upper"), BLEU.label) in table.columns:
             yield annotated(table, results, timing_note(view))
 
 
@@ -94,7 +95,7 @@ def cased_bleu(results: Results) -> Iterator[Table]:
         title = f"Cased and decased BLEU on original text: {arrow(direction)}"
         table = Table(file_name("bleu", direction), title, ("System",), results.caveat(direction))
         for view in views:
-            for heading, metric in (("Cased", "bleu"), ("Decased", "bleu_lc")):
+            for heading, metric in (("Cased", BLEU.name), ("Decased", UNCASED_BLEU.name)):
                 for system in view.systems:
                     cell = score_cell(view, system, "original", metric)
                     table.put((system,), (view.testset, heading), cell)
@@ -131,12 +132,13 @@ def metrics(results: Results) -> Iterator[Table]:
         title = f"All metrics on original text: {testset}"
         table = Table(file_name("metrics", testset), title, ("System",), caveat)
         for view in views:
-            for metric, heading in METRIC_NAMES.items():
+            for metric in (metric for metric in METRICS.values() if metric.label):
+                column = (arrow(view.direction), metric.label)
                 # A paper may print two different figures for one score.
-                own = f"{metric}_in_metrics_table"
+                own = f"{metric.name}_in_metrics_table"
                 for system in view.systems:
-                    shown = own if view.figure(system, "original", own) else metric
+                    shown = own if view.figure(system, "original", own) else metric.name
                     cell = score_cell(view, system, "original", shown)
-                    table.put((system,), (arrow(view.direction), heading), cell)
-                table.mark_best_in((arrow(view.direction), heading))
+                    table.put((system,), column, cell)
+                table.mark_best_in(column, lowest=metric.lower_is_better)
         yield annotated(table, results)

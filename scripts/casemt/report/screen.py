@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from casemt.report.results import arrow, label_of
+from casemt.analysis.results import arrow, label_of
 from casemt.report.table import Table, number
 
 _HEADINGS = {

@@ -2,10 +2,12 @@
 
 from collections.abc import Iterator
 
+from casemt.analysis.findings import place_of
+from casemt.analysis.ranking import Ranking, Trial, highest_cost
+from casemt.analysis.results import Results, View, heading_of
+from casemt.metrics.registry import BOOTSTRAPPED, QUALITY
 from casemt.report.notes import annotated, variants_note
-from casemt.report.ranking import highest_cost
-from casemt.report.results import Results, View, heading_of
-from casemt.report.score_tables import METRIC_NAMES, score_cell
+from casemt.report.score_tables import score_cell
 from casemt.report.table import Cell, Table, file_name, number
 
 _EXPLAINED = {
@@ -34,21 +36,21 @@ def overview(results: Results) -> Iterator[Table]:
     """What a run prints."""
     for view in results.views:
         name = file_name("variants", view.direction, view.testset)
-        title = f"chrF in each variant, and cost: {view.title}"
+        title = f"{QUALITY.label} in each variant, and cost: {view.title}"
         table = Table(name, title, ("System",), results.caveat(view.direction))
         for system in view.systems:
             for variant in view.variants:
-                cell = score_cell(view, system, variant, "chrf")
-                table.put((system,), ("chrF", heading_of(variant)), cell)
+                cell = score_cell(view, system, variant, QUALITY.name)
+                table.put((system,), (QUALITY.label, heading_of(variant)), cell)
             shouts = number(view.value(system, "shouted", "shouts_kept"), ".0f", "%")
             table.put((system,), ("", "Shouts kept"), shouts)
             put_costs(table, [view], system)
         for variant in view.variants:
-            table.mark_best_in(("chrF", heading_of(variant)))
+            table.mark_best_in((QUALITY.label, heading_of(variant)))
         notes = [variants_note(view.variants)]
         if ("", "Shouts kept") in table.columns:
             notes.append("Shouts kept: translations of shouted lines that shout a word too.")
-        if any(group == "chrF" for group, _ in table.columns):
+        if any(group == QUALITY.label for group, _ in table.columns):
             yield annotated(table, results, *notes, cost_note(table, results))
 
 
@@ -59,12 +61,12 @@ def intervals(results: Results) -> Iterator[Table]:
         table = Table(name, title, ("Variant", "System"), results.caveat(view.direction))
         for variant in view.variants:
             for system in view.systems:
-                if not any(view.figure(system, variant, metric) for metric in ("bleu", "chrf")):
+                if not any(view.figure(system, variant, metric.name) for metric in BOOTSTRAPPED):
                     continue
                 row = (heading_of(variant), system)
-                for metric in ("bleu", "chrf"):
-                    for heading, cell in _uncertainty(view, system, variant, metric).items():
-                        table.put(row, (METRIC_NAMES[metric], heading), cell)
+                for tested in BOOTSTRAPPED:
+                    for heading, cell in _uncertainty(view, system, variant, tested.name).items():
+                        table.put(row, (tested.label, heading), cell)
                 for heading, metric in (("Mean", "decode_seconds"), ("SD", "decode_seconds_sd")):
                     cell = number(view.value(system, variant, metric), ".3f")
                     table.put(row, ("Seconds", heading), cell)
@@ -87,3 +89,30 @@ def _uncertainty(view: View, system: str, variant: str, metric: str) -> dict[str
         "p": number(float(test["p_value"]) if test else None, ".3f"),
         "Significant": Cell(("no", "yes")[test["significant"] == "1"]) if test else number(None),
     }
+
+
+def ranking_table(ranking: Ranking) -> Table:
+    """Return the table that stands below a finding."""
+
+    def put(system: str, group: str, gap: float, trial: Trial) -> None:
+        table.put((system,), (group, QUALITY.label), number(max(0, gap)))
+        table.put((system,), (group, "On"), Cell(place_of(trial) if gap >= 0.05 else ""))
+
+    views = ranking.views
+    results = views[0].results
+    table = Table("finding", "The ranking", ("System",), results.caveat(views[0].direction))
+    notes = {}
+    for system in ranking.systems:
+        if len(ranking.systems) > 1:
+            put(system, "Furthest behind", *ranking.behind(system))
+            notes["behind"] = (
+                "Furthest behind: against the best of these systems in the same variant and set, "
+                "as some variants are easier than others. A variant that all fail is left out."
+            )
+        if falls := ranking.falls(system):
+            put(system, "Largest fall", *falls[0])
+            notes["fall"] = "Largest fall: from its own score on original text, with case alone."
+        put_costs(table, views, system)
+    table.mark_best_in(("Furthest behind", QUALITY.label), lowest=True)
+    variants = variants_note(list(dict.fromkeys(trial.variant for trial in ranking.trials)))
+    return annotated(table, results, *notes.values(), variants, cost_note(table, results))

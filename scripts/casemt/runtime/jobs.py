@@ -12,6 +12,7 @@ from casemt.formats.opening import is_url, without_member
 from casemt.marian.options import identity
 from casemt.methods import plugins
 from casemt.methods.registry import look_up
+from casemt.metrics.registry import scored_metrics
 from casemt.runtime.data_jobs import DataJobs, rule
 from casemt.runtime.job import Job
 from casemt.study.layout import DEV, STUDY_FILES, Number, set_name, slug
@@ -213,7 +214,7 @@ class Jobs(_TrainingJobs):
             "translations": list(map(list, self._translations(evaluation).items())),
             "testset": self.build_set(direction, set),
             "is_counted": not isinstance(self.plan.system(evaluation.run).base, Supplied),
-            "with_case": "case" in self.config.metrics,
+            "metrics": scored_metrics(self.config.metrics),
             "resampled": self.at.bootstrap(*place),
         }
         return Job("evaluate.score", [self.at.quality(*place), self.at.bootstrap(*place)], settings)

@@ -1,6 +1,5 @@
 """The result tables that set systems side by side: paired tests, and sentences."""
 
-import heapq
 from collections import defaultdict
 from collections.abc import Iterator
 from itertools import permutations
@@ -9,10 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from casemt.analysis.sentences import SENTENCE_COLUMNS, telling_sentences
 from casemt.io.files import read_json
 from casemt.io.tsv import write_tsv
-from casemt.metrics.case_accuracy import miscased_words
-from casemt.metrics.quality import BOOTSTRAPPED, Score
+from casemt.metrics.quality import Score
+from casemt.metrics.registry import BOOTSTRAPPED
 from casemt.metrics.significance import compare, interval
 from casemt.study.layout import Layout, set_folder, slug
 from casemt.study.plan import Evaluation
@@ -21,12 +21,11 @@ from casemt.study.sets import Set
 Row = dict[str, Any]
 
 _KEYS = ("direction", "testset", "variant")
-_SENTENCES_PER_VARIANT = 50
 
 
 def _significance(layout: Layout, variant: str, group: list[Evaluation]) -> Iterator[Row]:
     """Test every system against every other, so that the baseline is a matter of display alone."""
-    for metric in BOOTSTRAPPED:
+    for metric in (each.name for each in BOOTSTRAPPED):
         systems = defaultdict(list)
         for each in group:
             value = read_json(layout.quality(*each.place))["values"][variant][metric]
@@ -48,28 +47,13 @@ def _significance(layout: Layout, variant: str, group: list[Evaluation]) -> Iter
 
 
 def _sentences(layout: Layout, variant: str, group: list[Evaluation]) -> Iterator[Row]:
-    """The lines with the most case errors, as the first seed of each system translated them."""
+    """Return the rows for the sentence browser, from the first seed of each system."""
     test = Set(layout.set(group[0].run.direction, set_folder(group[0].testset)))
     files = {
         each.run.system: layout.translation(*each.place, slug(variant)) for each in group[::-1]
     }
     outputs = {system: test.read(file) for system, file in files.items()}
-    source, reference, lang = test.source(variant), test.references(variant)[0], test.langs[1]
-    wrong = [
-        {s: miscased_words(output[line], reference[line], lang) for s, output in outputs.items()}
-        for line in range(test.lines)
-    ]
-    errors = [sum(map(len, words.values())) for words in wrong]
-    for line in heapq.nlargest(_SENTENCES_PER_VARIANT, range(test.lines), errors.__getitem__):
-        for system, output in outputs.items():
-            yield {
-                "line": line + 1,
-                "system": system,
-                "source": source[line],
-                "reference": reference[line],
-                "translation": output[line],
-                "miscased": " ".join(wrong[line][system]),
-            }
+    return telling_sentences(test, variant, outputs)
 
 
 def write_comparisons(layout: Layout, evaluations: list[Evaluation], out: Path) -> None:
@@ -78,10 +62,9 @@ def write_comparisons(layout: Layout, evaluations: list[Evaluation], out: Path) 
         for variant in each.variants:
             groups[each.run.direction, each.testset, variant].append(each)
     tests = ("metric", "system", "interval", "against", "difference", "p_value", "significant")
-    texts = ("line", "system", "source", "reference", "translation", "miscased")
     for name, make, columns in (
         ("significance", _significance, tests),
-        ("sentences", _sentences, texts),
+        ("sentences", _sentences, SENTENCE_COLUMNS),
     ):
         rows = (
             dict(zip(_KEYS, key, strict=True)) | row

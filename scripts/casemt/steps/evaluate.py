@@ -7,10 +7,9 @@ import numpy as np
 from casemt.formats.normal_forms import warn_of_normal_forms
 from casemt.io.files import atomic, json_digest, read_json, write_json
 from casemt.machine.devices import claim_gpus
-from casemt.metrics.case_accuracy import case_accuracy
 from casemt.metrics.comet import Comet, comet_command, run_comet
-from casemt.metrics.quality import BOOTSTRAPPED, Scorer
-from casemt.metrics.shouts import shouts_kept
+from casemt.metrics.quality import Scorer
+from casemt.metrics.registry import METRICS, Translations
 from casemt.metrics.significance import interval
 from casemt.study.layout import slug
 from casemt.study.sets import Set
@@ -21,7 +20,7 @@ def score(
     translations: list[tuple[str, Path]],
     is_counted: bool,
     testset: Path,
-    with_case: bool,
+    metrics: list[str],
     resampled: Path,
     out: Path,
 ) -> None:
@@ -35,19 +34,18 @@ def score(
         warn_of_normal_forms(hypotheses, references, str(path))
         minds_case = variant_named(variant).minds_case
         key = json_digest([references, minds_case])
-        scorers[key] = scorers.get(key) or Scorer(references, lang, minds_case)
+        scorers[key] = scorers.get(key) or Scorer(references, lang, minds_case, metrics)
         measured = values[variant] = read_json(path.with_suffix(".json")) if is_counted else {}
         for metric, result in scorers[key].score(hypotheses, bootstrap=True).items():
             measured[metric] = result.value
             signatures[metric if minds_case else f"{metric} ({variant})"] = result.signature
-            if metric in BOOTSTRAPPED:
+            if METRICS[metric].is_bootstrapped:
                 measured[f"{metric}_ci"] = interval([result])
                 samples[f"{slug(variant)} {metric}"] = result.resampled
-        if not minds_case:
-            measured["shouts_kept"] = shouts_kept(hypotheses, references, lang)
-        if with_case:
-            for kind, figures in case_accuracy(hypotheses, references[0], lang).items():
-                measured |= {f"case.{kind}.{k}": v for k, v in figures.items() if v is not None}
+        texts = Translations(test.source(variant), hypotheses, references, lang, minds_case)
+        for name in metrics:
+            if measure := METRICS[name].measure:
+                measured.update(measure(texts))
     with atomic(resampled) as scratch, scratch.open("wb") as stream:
         np.savez(stream, allow_pickle=False, **samples)
     write_json(out, {"values": values, "signatures": signatures})

@@ -2,47 +2,19 @@
 
 from pathlib import Path
 
-from casemt.errors import CasemtError
-from casemt.io.files import write_text
-from casemt.io.owned import owned_folder
-from casemt.report.catalogue import all_tables
-from casemt.report.findings import findings
-from casemt.report.released import is_our_page, our_plots
-from casemt.report.results import Results
-from casemt.report.writing import write_tables
-from casemt.study.layout import PRINTED, SCORES
-
-_MOST_PRINTED = 8
-
-
-def _refuse_to_replace_anothers_page(path: Path) -> None:
-    if path.exists() and not is_our_page(path):
-        raise CasemtError(f"{path} exists and is not casemt's. Move it, or name another folder.")
+from casemt.report import publishing
 
 
 def tables(scores: Path, out: Path) -> None:
-    results = Results.load(scores.parent)
-    made = all_tables(results)
-    main = [table for table in made if table.name.startswith("variants-")][:_MOST_PRINTED]
-    verdicts = [f"{finding.title}: {finding.verdict}" for finding in findings(results)]
-    where = f"All tables: {out}\nAll scores: {scores}\nThe report: {out.parent / 'report.html'}"
-    write_tables(made, main, "\n\n".join([*verdicts, where]), out)
+    """Write every table of the study that `scores` belongs to into the folder `out`."""
+    publishing.tables(scores, out)
 
 
 def page(scores: Path, plots: Path, out: Path) -> None:
-    from casemt.report.page import render_page
-    from casemt.report.plots import draw_plots
-
-    _refuse_to_replace_anothers_page(out)
-    results = Results.load(scores.parent)
-    with owned_folder(plots, lambda folder: our_plots(folder, out)) as scratch:
-        html = render_page(results, draw_plots(results, scratch))
-    write_text(out, html)
+    """Draw the plots into the folder `plots`, and write the report to `out`."""
+    publishing.page(scores, plots, out)
 
 
 def everything(study: Path, out: Path) -> str:
-    """Returns what a run would print."""
-    _refuse_to_replace_anothers_page(out / "report.html")
-    tables(study / SCORES, out / "tables")
-    page(study / SCORES, out / "plots", out / "report.html")
-    return (out / "tables" / PRINTED).read_text(encoding="utf-8")
+    """Write the tables, plots and report into `out`, and return what a run would print."""
+    return publishing.everything(study, out)

@@ -10,6 +10,7 @@ import pandas as pd
 from casemt.errors import CasemtError
 from casemt.io.stored import read_manifest
 from casemt.io.tsv import read_tsv
+from casemt.metrics.registry import QUALITY
 from casemt.text.variants import ORIGINAL, VARIANTS, variant_named
 
 _KEYS = ["direction", "testset", "variant", "system", "metric"]
@@ -68,6 +69,10 @@ class View:
         figure = self.figure(system, variant, metric)
         return figure.mean if figure else None
 
+    def quality(self, system: str, variant: str) -> float | None:
+        """Return the score by which systems are ranked."""
+        return self.value(system, variant, QUALITY.name)
+
     def test(self, system: str, against: str, variant: str, metric: str) -> dict[str, str]:
         """The row of `significance.tsv`, or nothing."""
         key = (self.direction, self.testset, variant, system, metric, against)
@@ -86,7 +91,7 @@ class View:
 
     def worst_variant(self, system: str) -> str | None:
         """Where its chrF is lowest; unknown if it lacks a variant."""
-        scores = {v: s for v in self.variants if (s := self.value(system, v, "chrf")) is not None}
+        scores = {v: s for v in self.variants if (s := self.quality(system, v)) is not None}
         return min(scores, key=scores.__getitem__) if len(scores) == len(self.variants) else None
 
 

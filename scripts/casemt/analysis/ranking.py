@@ -8,7 +8,7 @@ one variant of one set, and ranked by the furthest that they fall behind the bes
 from dataclasses import dataclass
 from functools import cached_property
 
-from casemt.report.results import View
+from casemt.analysis.results import View
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 UNUSABLE = 15.0  # chrF; below it, ranking systems means nothing
@@ -23,7 +23,7 @@ class Trial:
 
     @cached_property
     def scores(self) -> dict[str, float]:
-        values = {s: self.view.value(s, self.variant, "chrf") for s in self.view.systems}
+        values = {s: self.view.quality(s, self.variant) for s in self.view.systems}
         return {system: value for system, value in values.items() if value is not None}
 
     @property
@@ -36,7 +36,7 @@ class Trial:
 
     def fall(self, system: str) -> float | None:
         """How much lower the system scores here than on the set's original text."""
-        original = self.view.value(system, ORIGINAL, "chrf")
+        original = self.view.quality(system, ORIGINAL)
         if original is None or system not in self.scores or self.variant == ORIGINAL:
             return None
         return original - self.scores[system]
@@ -59,6 +59,7 @@ class Ranking:
     def __init__(self, trials: list[Trial]) -> None:
         systems = list(dict.fromkeys(system for trial in trials for system in trial.scores))
         self.trials = max(([t for t in trials if s in t.scores] for s in systems), key=len)
+        self.views = list(dict.fromkeys(trial.view for trial in self.trials))
         complete = [s for s in systems if all(s in trial.scores for trial in self.trials)]
         self.unranked = [system for system in systems if system not in complete]
         tops = [(t, max(t.scores[system] for system in complete)) for t in self.trials]

@@ -1,8 +1,9 @@
 """Reasons not to take a test set's scores at face value."""
 
+from casemt.analysis.ranking import Trial, trials_of
+from casemt.analysis.results import View, label_of
 from casemt.metrics.leaks import is_leaked
-from casemt.report.ranking import Trial, trials_of
-from casemt.report.results import View, label_of
+from casemt.metrics.registry import BLEU, QUALITY, UNCASED_BLEU
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 _MANY_IN_CAPITALS = 20  # percent of a set's lines
@@ -36,12 +37,12 @@ def _sign_of_case(view: View) -> str:
     if clause := many_in_capitals(view):
         return clause
     for system in view.systems:
-        cased, uncased = (view.value(system, ORIGINAL, metric) for metric in ("bleu", "bleu_lc"))
+        cased, uncased = (view.value(system, ORIGINAL, m.name) for m in (BLEU, UNCASED_BLEU))
         if cased is not None and uncased is not None and uncased - cased >= _FAR_ABOVE:
             return f"the BLEU of {system} is {cased:.1f}, but {uncased:.1f} ignoring case"
     for trial in trials_of([view]):
         score = trial.scores[trial.best]
-        gain = score - (view.value(trial.best, ORIGINAL, "chrf") or 0)
+        gain = score - (view.quality(trial.best, ORIGINAL) or 0)
         if trial.is_usable and trial.variant in VARIANTS and gain >= _CLEAR_GAIN:
             return f"as {label_of(trial.variant)}, {trial.best} reaches {score:.1f}"
     return ""
@@ -55,7 +56,7 @@ def failures(trials: list[Trial]) -> list[str]:
     said = []
     for trial, sign in signs.items():
         view = trial.view
-        text = f"{view.testset} (chrF at most {trial.scores[trial.best]:.1f})"
+        text = f"{view.testset} ({QUALITY.label} at most {trial.scores[trial.best]:.1f})"
         if sign:
             said.append(f"Every system fails on {text} because of its case: {sign}.")
         elif learned:

@@ -3,12 +3,10 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from casemt.report.doubts import failures, leak_warning, many_in_capitals
-from casemt.report.notes import annotated, variants_note
-from casemt.report.ranking import Ranking, Trial, highest_cost, trials_of
-from casemt.report.results import Results, View, arrow, label_of
-from casemt.report.table import Cell, Table, number
-from casemt.report.variant_tables import cost_note, put_costs
+from casemt.analysis.ranking import Ranking, Trial, highest_cost, trials_of
+from casemt.analysis.results import Results, View, arrow, label_of
+from casemt.analysis.warnings import failures, leak_warning, many_in_capitals
+from casemt.metrics.registry import QUALITY
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 _CLOSE = 1.0  # chrF
@@ -24,7 +22,7 @@ class Finding:
     answer: str
     scope: str
     points: list[str]
-    table: Table
+    ranking: Ranking
 
     @property
     def verdict(self) -> str:
@@ -36,7 +34,7 @@ def _listed(names: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
-def _place(trial: Trial) -> str:
+def place_of(trial: Trial) -> str:
     """Its variant, and its test set if the direction has several."""
     view = trial.view
     label = "original text" if trial.variant == ORIGINAL else label_of(trial.variant)
@@ -51,13 +49,14 @@ def _recommendation(ranking: Ranking, is_trusted: bool) -> str:
         return f"Only {choice} was scored throughout, so there is no choice to make."
     if all(trial.variant == ORIGINAL for trial in ranking.trials):
         if gap:
-            return f"{choice} does best over the sets, at most {gap:.1f} chrF behind on any."
+            behind = f"{gap:.1f} {QUALITY.label} behind"
+            return f"{choice} does best over the sets, at most {behind} on any."
         return f"{choice} scores highest."
     lead = f"Use {choice} if input case varies" if is_trusted else f"{choice} only seems best"
     if gap < 0.05:
         return f"{lead}: it leads the ranking throughout."
     best = "the best ranked system" if ranking.unranked else "the best"
-    return f"{lead}: it is never more than {gap:.1f} chrF behind {best}."
+    return f"{lead}: it is never more than {gap:.1f} {QUALITY.label} behind {best}."
 
 
 def _sturdiness(ranking: Ranking) -> Iterator[str]:
@@ -65,7 +64,7 @@ def _sturdiness(ranking: Ranking) -> Iterator[str]:
 
     def change(fall: float, trial: Trial) -> str:
         score = trial.scores[choice]
-        return f"from chrF {score + fall:.1f} to {score:.1f} on {_place(trial)}"
+        return f"from {QUALITY.label} {score + fall:.1f} to {score:.1f} on {place_of(trial)}"
 
     choice = ranking.systems[0]
     falls = ranking.falls(choice)
@@ -91,9 +90,13 @@ def _better_on_original(ranking: Ranking) -> str:
     for trial in ranking.trials:
         if trial.variant == ORIGINAL and trial.is_usable:
             view, gap = trial.view, trial.scores[trial.best] - trial.scores[choice]
-            is_tested = view.test(choice, trial.best, ORIGINAL, "chrf")
-            if view.differs(choice, trial.best, ORIGINAL, "chrf") if is_tested else gap > _CLOSE:
-                leads[gap] = f"For {_place(trial)} alone, {trial.best} is {gap:.1f} better."
+            is_tested = view.test(choice, trial.best, ORIGINAL, QUALITY.name)
+            if (
+                view.differs(choice, trial.best, ORIGINAL, QUALITY.name)
+                if is_tested
+                else gap > _CLOSE
+            ):
+                leads[gap] = f"For {place_of(trial)} alone, {trial.best} is {gap:.1f} better."
     return leads[max(leads)] if leads else ""
 
 
@@ -118,9 +121,10 @@ def _coverage(ranking: Ranking) -> Iterator[str]:
 
 def _on_original(trial: Trial) -> str:
     view, best = trial.view, trial.best
-    text = f"{view.testset}: on original text {best} scores highest, chrF {trial.scores[best]:.1f}."
+    score = f"{QUALITY.label} {trial.scores[best]:.1f}"
+    text = f"{view.testset}: on original text {best} scores highest, {score}."
     others = sorted(set(trial.scores) - {best}, key=lambda system: (-trial.scores[system], system))
-    level = [system for system in others if not view.differs(system, best, ORIGINAL, "chrf")]
+    level = [system for system in others if not view.differs(system, best, ORIGINAL, QUALITY.name)]
     if others and not view.results.tests:
         text += " These scores have no significance tests, so small gaps may be chance."
     elif level:
@@ -137,12 +141,12 @@ def _points(ranking: Ranking, views: list[View]) -> Iterator[str]:
     baseline = results.baseline
     limit = ranking.behind(choice)[0] + _CLOSE
     if close := [system for system in others if ranking.behind(system)[0] <= limit]:
-        yield f"Within {_CLOSE:.0f} chrF of {choice} in this ranking: {_listed(close)}."
+        yield f"Within {_CLOSE:.0f} {QUALITY.label} of {choice} in this ranking: {_listed(close)}."
     if baseline in others and (falls := ranking.falls(baseline)) and falls[0][0] > _CLOSE:
         trial = falls[0][1]
-        yield f"{baseline} falls furthest on {_place(trial)}, to {trial.scores[baseline]:.1f}."
+        yield f"{baseline} falls furthest on {place_of(trial)}, to {trial.scores[baseline]:.1f}."
     costs = [
-        f"{what} at most {number(change, '+.0f', '%').text}"
+        f"{what} at most {round(change):+}%".replace("+0%", "0%")
         for what, metric in (("length", "target_length"), ("time", "decode_seconds"))
         if (change := highest_cost(views, choice, metric)) is not None
     ]
@@ -157,36 +161,11 @@ def _points(ranking: Ranking, views: list[View]) -> Iterator[str]:
         yield "One seed does not show the luck of training: add seeds before trusting a small gap."
 
 
-def _table(ranking: Ranking, views: list[View]) -> Table:
-    def put(system: str, group: str, gap: float, trial: Trial) -> None:
-        table.put((system,), (group, "chrF"), number(max(0, gap)))
-        table.put((system,), (group, "On"), Cell(_place(trial) if gap >= 0.05 else ""))
-
-    results = views[0].results
-    table = Table("finding", "The ranking", ("System",), results.caveat(views[0].direction))
-    notes = {}
-    for system in ranking.systems:
-        if len(ranking.systems) > 1:
-            put(system, "Furthest behind", *ranking.behind(system))
-            notes["behind"] = (
-                "Furthest behind: against the best of these systems in the same variant and set, "
-                "as some variants are easier than others. A variant that all fail is left out."
-            )
-        if falls := ranking.falls(system):
-            put(system, "Largest fall", *falls[0])
-            notes["fall"] = "Largest fall: from its own score on original text, with case alone."
-        put_costs(table, views, system)
-    table.mark_best_in(("Furthest behind", "chrF"), lowest=True)
-    variants = variants_note(list(dict.fromkeys(trial.variant for trial in ranking.trials)))
-    return annotated(table, results, *notes.values(), variants, cost_note(table, results))
-
-
 def _finding(views: list[View]) -> Finding:
     trials = trials_of(views)
     leaks = {view: warning for view in views if (warning := leak_warning(view))}
     clean = [trial for trial in trials if trial.view not in leaks]
     ranking = Ranking(clean or trials)
-    ranked = list(dict.fromkeys(trial.view for trial in ranking.trials))
     warnings = list(leaks.values())
     if leaks and clean:
         warnings.append("What follows rests on the other sets.")
@@ -198,7 +177,7 @@ def _finding(views: list[View]) -> Finding:
     if ranking.has_learned:
         answer = [_recommendation(ranking, bool(clean)), *_sturdiness(ranking)]
         answer += [_better_on_original(ranking), *failed]
-        points[:0] = _points(ranking, ranked)
+        points[:0] = _points(ranking, ranking.views)
     else:
         answer = failed or ["The systems that can be ranked score too low to choose from."]
 
@@ -211,7 +190,7 @@ def _finding(views: list[View]) -> Finding:
         answer=" ".join(filter(None, answer)),
         scope=" ".join(_coverage(ranking)),
         points=points,
-        table=_table(ranking, ranked),
+        ranking=ranking,
     )
 
 

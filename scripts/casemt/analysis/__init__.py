@@ -1,0 +1,1 @@
+"""What the result tables say: rankings, warnings and findings. `report` presents them."""
