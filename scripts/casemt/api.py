@@ -1,12 +1,13 @@
 """The Python API: the commands that work on text, as functions."""
 
 import os
-import random
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from pathlib import Path
 
 from casemt.casing.truecase import Truecase
+from casemt.compat import method_files
+from casemt.corpus.sampling import sample
 from casemt.engines.engine import Engine
 from casemt.engines.exported import open_restorer
 from casemt.engines.outside import FunctionEngine
@@ -22,7 +23,6 @@ from casemt.methods.method import (
     Method,
     Settings,
     SideName,
-    released_files,
 )
 from casemt.methods.side import Side
 from casemt.restoring.restorer import MANIFEST as RESTORER_MANIFEST
@@ -41,17 +41,6 @@ def _refuse_marian_only(method: Method) -> None:
             f"'{method.settings.method}' runs inside Marian, so only the workflow and "
             "'translate' can use it. 'marker' is the same scheme for any toolkit."
         )
-
-
-def _sample(pairs: Iterable[tuple[str, ...]]) -> list[tuple[str, ...]]:
-    """A uniform sample, since the first lines of a corpus are rarely typical of it."""
-    chooser, sample = random.Random(1), list[tuple[str, ...]]()
-    for seen, pair in enumerate(pairs):
-        if seen < SUBWORD_SAMPLE:
-            sample.append(pair)
-        elif (slot := chooser.randrange(seen + 1)) < SUBWORD_SAMPLE:
-            sample[slot] = pair
-    return sample
 
 
 def _rows(paths: list[Path], langs: tuple[str, str]) -> Iterator[tuple[str, ...]]:
@@ -79,13 +68,13 @@ def _fit_method(settings: Settings, rows: Rows, truecase_models: Sequence[StrPat
     truecasers = [each for each in method.handling.values() if isinstance(each, Truecase)]
     if truecase_models and len(truecase_models) != len(truecasers):
         raise CasemtError("Moses truecase models go with 'truecase', one for each side.")
-    sample = _sample(rows())
+    pairs = sample(rows(), SUBWORD_SAMPLE)
     if truecase_models:
         for truecaser, path in zip(truecasers, truecase_models, strict=True):
             truecaser.read_moses_model(strict_lines(File(Path(path))), str(path))
     else:
         method.fit_case(lambda side: (pair[SIDES.index(side)] for pair in rows()))
-    method.fit_subwords(lambda side: (pair[SIDES.index(side)] for pair in sample))
+    method.fit_subwords(lambda side: (pair[SIDES.index(side)] for pair in pairs))
     return method
 
 
@@ -122,7 +111,7 @@ def fit(
     else:
         settings = Settings(method, *codes, vocab_size, tokenizer, segmenter)
         fitted = _fit_method(settings, rows, truecase_models or ())
-    with owned_folder(folder, released_files) as scratch:
+    with owned_folder(folder, method_files) as scratch:
         fitted.save(scratch)
 
 

@@ -11,7 +11,7 @@ PACKAGE = ROOT / "scripts" / "casemt"
 LAYERS = [
     {"errors", "settings", "moved", "__version__"},
     {"io", "text"},
-    {"subwords"},
+    {"subwords", "compat"},
     {"casing", "machine", "formats", "synthetic", "corpus", "metrics"},
     {"marian", "restoring", "sources", "filtering"},
     {"methods"},

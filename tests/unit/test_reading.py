@@ -230,7 +230,7 @@ def test_samples_are_seeded_and_titles_are_picked():
     first, again, other = (
         list(corpus(files=files, sample=5, seed=s).evaluation_set().rows) for s in (1, 1, 2)
     )
-    assert len(first) == 5
+    assert [german for _, german in first] == ["5", "9", "30", "47", "80"]  # as in every release
     assert first == again != other
     assert list(corpus(files=files, titles=True).evaluation_set().rows) == [("A Big Title", "99")]
 

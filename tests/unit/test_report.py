@@ -199,8 +199,9 @@ def test_a_damaged_scores_file_is_named(tmp_path):
 
 
 def test_only_casemts_files_are_replaced_or_deleted(report, tmp_path):
-    """First without the records, which format 1 folders lack, then with them."""
-    out = shutil.copytree(report, tmp_path / "out", ignore=shutil.ignore_patterns(RECORD))
+    """First without the tables' record, which format 1 folders lack, then with it."""
+    out = shutil.copytree(report, tmp_path / "out")
+    (out / "tables" / RECORD).unlink()
     earlier = [path for path in out.glob("*/*") if path.stem.startswith(("robustness", "heat"))]
     mine = [shutil.copy(path, path.with_stem(path.stem + "-final")) for path in earlier]
     mine += [shutil.copy(report / "study.json", out / name) for name in ("tables", "plots")]
@@ -212,6 +213,20 @@ def test_only_casemts_files_are_replaced_or_deleted(report, tmp_path):
         others = {path.name for path in out.glob("*/*") if str(path) not in map(str, mine)}
         assert others == ours | {"all.tex", "summary.txt", RECORD}
         assert all(map(os.path.exists, mine))
+
+
+def test_plots_without_a_record_are_drawn_again_and_no_file_is_lost(report, tmp_path):
+    plots = shutil.copytree(report / "plots", tmp_path / "plots")
+    (plots / RECORD).unlink()
+    edited = next(plots.glob("heat-map-*.png"))
+    edited.write_text("my edit")
+    (plots / "heat-map-final.png").write_text("my copy")
+    publish.page(report / "scores.tsv", plots, tmp_path / "report.html")
+    assert edited.read_bytes() == (report / "plots" / edited.name).read_bytes()
+    assert [(path.name, path.read_text()) for path in plots.glob("earlier-*/*")] == [
+        (edited.name, "my edit")
+    ]
+    assert (plots / "heat-map-final.png").read_text() == "my copy"
 
 
 @pytest.mark.parametrize("name", ["report.html", "tables/summary.txt", "tables/all.tex"])

@@ -1,11 +1,11 @@
 """A trained system as files: in the results folder, or exported into one folder of its own."""
 
-import re
 import shutil
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+from casemt import compat
 from casemt.engines import ctranslate2
 from casemt.engines.engine import Engine
 from casemt.engines.model import Decoder, ModelEngine
@@ -24,13 +24,6 @@ from casemt.restoring.restorer import Restorer
 MANIFEST, SCORES = "system.json", "scores.tsv"
 _WHAT = "an exported system"
 _MODELS = {"marian": "model.npz", "ctranslate2": "ctranslate2"}
-
-
-def released_files(folder: Path) -> list[str]:
-    """What format 1 exported, in a folder that has no record of whose its files are."""
-    inside = (path for name in ("method", "restorer") for path in (folder / name).rglob("*"))
-    parts = [str(path.relative_to(folder)) for path in inside if path.is_file()]
-    return [MANIFEST, SCORES, _MODELS["marian"], *parts] if (folder / MANIFEST).exists() else []
 
 
 @dataclass(frozen=True)
@@ -71,7 +64,7 @@ class Parts:
 def open_exported(folder: Path) -> tuple[Parts, dict[str, Any]]:
     """An exported system's parts, checked for damage, and its description."""
     with unsealed(folder / MANIFEST, _WHAT) as manifest:
-        if "engine" not in manifest:  # format 1, where the model's own sums are all there is
+        if compat.is_format_1_export(manifest):
             require_intact(folder / _MODELS["marian"])
         engine = manifest.pop("engine", "marian")
         restorer = folder / "restorer" if manifest.pop("restore") else None
@@ -87,12 +80,10 @@ def open_restorer(folder: Path) -> Restorer:
         return Restorer.load(folder)
     if not folder.is_dir():
         raise CasemtError(f"There is no restorer at {folder}. Only +restore systems have one.")
-    # Format 1 has the languages only outside: in its export, or in the name of a study's folder.
     direction = folder.resolve().parent.name
     if (folder.parent / MANIFEST).exists():
         direction = open_exported(folder.parent)[1]["direction"]
-    langs = re.fullmatch("([a-z]{2,3})-([a-z]{2,3})", direction)
-    return Restorer.load(folder, (langs[1], langs[2]) if langs else None)
+    return Restorer.load(folder, compat.restorer_languages(direction))
 
 
 def _refuse_what_ctranslate2_lacks(folder: Path, parts: Parts, method: Method) -> None:

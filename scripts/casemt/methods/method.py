@@ -31,13 +31,6 @@ class Settings:
     segmenter: str = "spm-unigram"
 
 
-def released_files(folder: Path) -> list[str]:
-    """What format 1 saved, in a folder that has no record of whose its files are."""
-    names = ["characters.txt", "subwords.bpe", "subwords.spm", "vocab.txt", "vocab.fsv"]
-    names += [f"{side}/{path.name}" for side in SIDES for path in (folder / side).glob("*")]
-    return [MANIFEST, *names] if (folder / MANIFEST).exists() else []
-
-
 class Method:
     """A tokeniser and a case handling for each side, and one subword model for both.
 

@@ -4,19 +4,20 @@ from pathlib import Path
 
 from casemt.analysis.findings import findings
 from casemt.analysis.results import Results
+from casemt.compat import make_room_for_plots
 from casemt.errors import CasemtError
 from casemt.io.files import write_text
 from casemt.io.owned import owned_folder
 from casemt.report.catalogue import all_tables
-from casemt.report.released import is_our_page, our_plots
 from casemt.report.writing import write_tables
 from casemt.study.layout import PRINTED, SCORES
 
 _MOST_PRINTED = 8
+_OUR_HEADING = b": how should this system handle letter case?</h1>"
 
 
 def _refuse_to_replace_anothers_page(path: Path) -> None:
-    if path.exists() and not is_our_page(path):
+    if path.exists() and not (path.is_file() and _OUR_HEADING in path.read_bytes()):
         raise CasemtError(f"{path} exists and is not casemt's. Move it, or name another folder.")
 
 
@@ -35,8 +36,9 @@ def page(scores: Path, plots: Path, out: Path) -> None:
 
     _refuse_to_replace_anothers_page(out)
     results = Results.load(scores.parent)
-    with owned_folder(plots, lambda folder: our_plots(folder, out)) as scratch:
+    with owned_folder(plots) as scratch:
         html = render_page(results, draw_plots(results, scratch))
+        make_room_for_plots(plots, scratch)
     write_text(out, html)
 
 

@@ -3,9 +3,9 @@
 import textwrap
 from pathlib import Path
 
+from casemt.compat import table_files
 from casemt.io.owned import owned_folder
 from casemt.report.latex import as_latex, latex_document
-from casemt.report.released import our_tables
 from casemt.report.render import WIDTH, as_csv, as_markdown, as_plain_text
 from casemt.report.table import Table
 from casemt.study.layout import PRINTED
@@ -27,6 +27,6 @@ def write_tables(tables: list[Table], main: list[Table], closing: str, out: Path
     }
     texts["all.tex"] = latex_document(tables)
     texts[PRINTED] = "\n".join([*map(as_plain_text, main), *lines]) + "\n"
-    with owned_folder(out, our_tables) as folder:
+    with owned_folder(out, table_files) as folder:
         for name, text in texts.items():
             (folder / name).write_bytes(text.encode())

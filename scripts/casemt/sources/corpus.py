@@ -1,7 +1,5 @@
 """A configured source as a stream of cleaned rows, whatever its format."""
 
-import hashlib
-import heapq
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -9,6 +7,7 @@ from itertools import chain
 from typing import TYPE_CHECKING, TypeVar
 
 from casemt.casing.truecase import detruecase
+from casemt.corpus.sampling import sample
 from casemt.errors import CasemtError
 from casemt.formats.cleaning import clean, respace
 from casemt.formats.columns import TableOptions
@@ -109,7 +108,8 @@ class Corpus:
             english = self.langs.index("en")
             placed = ((at, row) for at, row in placed if _is_title(row[english]))
         if self.source.sample:
-            placed = _sample(placed, self.source.sample, self.source.seed)
+            complete = ((at, row) for at, row in placed if all(row))
+            placed = iter(sample(complete, self.source.sample, self.source.seed))
         first = next(placed, None)
         if first is None:
             raise CasemtError(
@@ -193,14 +193,3 @@ def _of_part(function: Callable[[Iterable[tuple[str, ...]]], T], part: Part) -> 
 def _is_title(english: str) -> bool:
     words = english.split()
     return sum(word.istitle() for word in words) > _TITLE_SHARE * len(words)
-
-
-def _sample(rows: Iterable[Placed], size: int, seed: int) -> Iterator[Placed]:
-    """Rows in their own order. The choice is the same in both directions of a pair."""
-
-    def lot(numbered: tuple[int, Placed]) -> bytes:
-        return hashlib.blake2b(b"%d %d" % (seed, numbered[0]), digest_size=8).digest()
-
-    complete = ((at, row) for at, row in rows if all(row))
-    for _, row in sorted(heapq.nsmallest(size, enumerate(complete), key=lot)):
-        yield row
