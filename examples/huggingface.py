@@ -4,8 +4,9 @@
     CASEMT_SRC=en CASEMT_TGT=de python examples/huggingface.py [MODEL] < text.en > text.de
 
 casemt sets the two variables itself. The first run converts the model to CTranslate2 (int8) under
-~/.cache/casemt; later runs need neither torch nor the network. It suits T5, which is told the
-direction in a prefix, and models of one direction, such as Helsinki-NLP/opus-mt-en-de.
+~/.cache/casemt; later runs need neither torch nor the network. It runs T5 from English, and
+OPUS-MT's models, such as Helsinki-NLP/opus-mt-en-de. It refuses other kinds, such as NLLB, which
+name their languages in ways of their own.
 """
 
 import argparse
@@ -15,14 +16,14 @@ import os
 import subprocess
 import sys
 import tempfile
-from itertools import groupby, islice
+from itertools import groupby
 from pathlib import Path
 from urllib.parse import quote
 
-T5_LANGUAGES = {"en": "English", "de": "German", "fr": "French", "ro": "Romanian"}
-LINES_READ_AHEAD = 1000
+T5_TARGETS = {"de": "German", "fr": "French", "ro": "Romanian"}
 BATCH_LINES = 32
 MAX_INPUT_TOKENS = 512
+MAX_OUTPUT_TOKENS = {"t5": 1024, "marian": 512}  # by kind; OPUS-MT has no more positions
 
 
 def convert(model, folder):
@@ -54,13 +55,21 @@ def converted(model):
     return folder
 
 
-def task_prefix(folder):
-    if json.loads((folder / "kind.json").read_text()) != "t5":
-        return ""
-    source, target = (T5_LANGUAGES.get(os.environ.get(f"CASEMT_{s}")) for s in ("SRC", "TGT"))
-    if not (source and target):
-        sys.exit(f"For T5, set CASEMT_SRC and CASEMT_TGT to two of {', '.join(T5_LANGUAGES)}.")
-    return f"translate {source} to {target}: "
+def t5_prefix():
+    target = T5_TARGETS.get(os.environ.get("CASEMT_TGT"))
+    if os.environ.get("CASEMT_SRC") != "en" or not target:
+        sys.exit(f"T5 needs CASEMT_SRC=en, and CASEMT_TGT to be one of {', '.join(T5_TARGETS)}.")
+    return f"translate English to {target}: "
+
+
+def language_prefix(folder, token):
+    """Return the token that tells an OPUS-MT model with several targets which one to write."""
+    vocabulary = json.loads((folder / "vocab.json").read_bytes())
+    known = [each for each in vocabulary if each.startswith(">>") and each.endswith("<<")]
+    token = token or f">>{os.environ.get('CASEMT_TGT')}<<"
+    if known and token not in known:
+        sys.exit(f"This model has several targets. Give --target-token one of {' '.join(known)}.")
+    return f"{token} " if known else ""
 
 
 def load_tokenizer(folder):
@@ -82,7 +91,7 @@ def load_tokenizer(folder):
     )
 
 
-def translate_all(translator, sources):
+def translate_all(translator, sources, longest):
     """Greedy translations, by source. A line's cap on length does not depend on its batch."""
 
     def cap(source):
@@ -96,23 +105,37 @@ def translate_all(translator, sources):
             beam_size=1,
             max_batch_size=BATCH_LINES,
             max_input_length=MAX_INPUT_TOKENS,
-            max_decoding_length=min(limit, 2 * MAX_INPUT_TOKENS),
+            max_decoding_length=min(limit, longest),
         )
         translations.update(zip(batch, (result.hypotheses[0] for result in results), strict=True))
     return translations
+
+
+def arriving_lines():
+    """Yield the lines that have arrived: many from a file, and one from a caller that waits."""
+    rest = b""
+    while block := sys.stdin.buffer.read1(1 << 17):
+        *lines, rest = (rest + block).split(b"\n")
+        yield [line.decode().strip() for line in lines]
+    if rest:
+        yield [rest.decode().strip()]
 
 
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("model", nargs="?", default="google-t5/t5-small", help="a name or folder")
     parser.add_argument("--threads", type=int, default=1)
+    parser.add_argument("--target-token", help="for a model with several targets: '>>deu<<'")
     parser.add_argument("--convert-to", help=argparse.SUPPRESS)
     args = parser.parse_args()
     if args.convert_to:
         return convert(args.model, args.convert_to)
 
     folder = converted(args.model)
-    prefix = task_prefix(folder)
+    kind = json.loads((folder / "kind.json").read_text())
+    if kind not in MAX_OUTPUT_TOKENS:
+        sys.exit(f"{args.model} is of the kind '{kind}'. This script runs only T5 and OPUS-MT.")
+    prefix = t5_prefix() if kind == "t5" else language_prefix(folder, args.target_token)
     # CTranslate2 imports these for its converters if it can, which takes seconds.
     sys.modules.update(torch=None, transformers=None)
     import ctranslate2
@@ -120,13 +143,12 @@ def main():
     del sys.modules["transformers"]
     translator = ctranslate2.Translator(str(folder), intra_threads=args.threads)
     encode, decode = load_tokenizer(folder)
-    sys.stdin.reconfigure(encoding="utf-8", newline="\n")
     sys.stdout.reconfigure(encoding="utf-8", newline="\n")
-    while lines := [line.strip() for line in islice(sys.stdin, LINES_READ_AHEAD)]:
+    for lines in arriving_lines():
         sources = {line: tuple(encode(prefix + line)) for line in lines if line}
         if any(len(source) > MAX_INPUT_TOKENS for source in sources.values()):
             print(f"A line is cut to its first {MAX_INPUT_TOKENS} tokens.", file=sys.stderr)
-        translations = translate_all(translator, sources.values())
+        translations = translate_all(translator, sources.values(), MAX_OUTPUT_TOKENS[kind])
         for line in lines:
             print(decode(translations[sources[line]]).replace("\n", " ") if line else "")
         sys.stdout.flush()

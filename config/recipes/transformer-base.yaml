@@ -1,5 +1,5 @@
 # For a GPU. The closest Marian recipe to Etchegoyhen and Gete's Sockeye one. The paper does not
-# give the width, pre-norm, ReLU, label smoothing, clipping or beam: those are assumptions.
+# give the width, ReLU, label smoothing, clipping or beam: those are assumptions.
 marian:
   type: transformer
   dim-emb: 512
@@ -8,9 +8,11 @@ marian:
   transformer-dim-ffn: 2048
   transformer-heads: 8
   transformer-ffn-activation: relu
-  transformer-preprocess: n
-  transformer-postprocess: da
-  transformer-postprocess-top: n
+  # Sockeye normalises before each layer, and Marian cannot decode such a model. Normalising after
+  # each layer needs the depth scaling and the warm-up to train six layers.
+  transformer-postprocess: dan
+  transformer-depth-scaling: true
+  lr-warmup: 4000
   transformer-dropout: 0.1
   transformer-dropout-attention: 0.1
   transformer-dropout-ffn: 0.1

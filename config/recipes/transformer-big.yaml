@@ -32,14 +32,12 @@ marian:
   workspace: 13000
   maxi-batch: 1000
   mini-batch: 1000
-  mini-batch-words: 16000
+  mini-batch-words: 16000 # Marian ignores this beside mini-batch-fit: the workspace sets the batch
   max-length: 256
   early-stopping: 10
   valid-mini-batch: 32
   # Not in the figure. The shards are shuffled already, and Marian's own shuffle loads everything.
   shuffle: batches
-  # Beside mini-batch-fit, Marian ignores mini-batch-words. This makes it the target of an update.
-  mini-batch-warmup: 1
   sync-sgd: true
   valid-metrics: [ce-mean-words]
   valid-freq: 10000u # Marian's default

@@ -1,5 +1,7 @@
 # A Slurm cluster with a shared file system, sized for the papers' presets.
-# Add your site's slurm_account and slurm_partition under default-resources.
+# Add your site's slurm_account and slurm_partition under default-resources. If its GPUs are in a
+# partition of their own, name that one beside each `gpu` below. If it wants --gres, write
+# `gres: "gpu:1"` in place of `gpu: 1`.
 executor: slurm
 jobs: 100
 local-cores: 4
@@ -14,6 +16,7 @@ retries: 10
 default-resources:
   mem_mb: 4000
   runtime: 240
+  nodes: 1 # Marian cannot use GPUs that are spread over nodes
 set-resources:
   read: {runtime: 720}
   fit: {mem_mb: 32000, runtime: 720}

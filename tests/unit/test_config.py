@@ -225,3 +225,30 @@ def test_every_key_is_documented():
     assert [
         key for key in keys(Config.model_json_schema()) if not re.search(rf"[`.]{key}[`.]", page)
     ] == []
+
+
+def test_a_new_study_gets_the_readmes_systems_and_an_old_one_keeps_its_own(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    config = tiny_config()
+    del config["systems"]
+
+    def rates(**changes):
+        return plan_study(config | changes).models["en-de", "relative2+aug"].augmentation
+
+    new = plan_study(config)
+    assert list(new.systems["en-de"]) == ["raw", "marker+aug", "relative2+aug", "raw+restore"]
+    assert rates()["mostly-upper"] == rates()["shouted"] == rates()["random"] == 33
+    assert "random" not in rates(augment={"random": 0})
+    assert "random" not in new.models["en-de", "marker+aug"].augmentation
+
+    (new.layout.root / "prepared/en-de/relative2+aug").mkdir(parents=True)  # as a release left it
+    old = plan_study(config)
+    assert list(old.systems["en-de"]) == ["raw", "raw+aug", "marker+aug", "relative+aug"]
+    assert set(rates(systems=["relative2+aug"])) == {"upper", "lower", "title"}
+    new.kept.save(new.layout.root)  # as a new study's first run does
+    assert list(plan_study(config).systems["en-de"]) == list(new.systems["en-de"])
+
+
+def test_a_bad_key_under_a_method_is_answered_with_real_keys():
+    with pytest.raises(CasemtError, match="Choose from: from, tokenizer"):
+        plan_study(tiny_config(methods={"raw": {"xyz": 1}}))

@@ -14,6 +14,7 @@ from casemt.sources.download import Downloader, relative_path
 
 CONTENT = bytes(range(256)) * 40
 CHECKSUM = f"sha256:{hashlib.sha256(CONTENT).hexdigest()}"
+DATE = "Mon, 01 Jan 2024 00:00:00 GMT"
 
 
 class Handler(BaseHTTPRequestHandler):
@@ -30,11 +31,15 @@ class Handler(BaseHTTPRequestHandler):
             self.send_response(429)
             self.send_header("Retry-After", behaviour["wait"])
             return self.end_headers()
+        self.server.versions.append(self.headers.get("If-Range"))
         start = int(self.headers.get("Range", "bytes=0-")[6:-1]) * (behaviour != "no-resume")
         body = behaviour if isinstance(behaviour, bytes) else CONTENT[start:]
+        body = body[:3000] if behaviour == "part" else body
         self.send_response(206 if start else 200)
+        self.send_header("ETag", 'W/"weak"')
+        self.send_header("Last-Modified", DATE)
         self.send_header("Content-Length", str(len(body)))
-        self.send_header("Content-Range", f"bytes {start}-{len(CONTENT) - 1}/{len(CONTENT)}")
+        self.send_header("Content-Range", f"bytes {start}-{start + len(body) - 1}/{len(CONTENT)}")
         self.end_headers()
         return self.wfile.write(body[:1000] if behaviour == "cut" else body)
 
@@ -45,7 +50,7 @@ class Handler(BaseHTTPRequestHandler):
 @pytest.fixture
 def server(monkeypatch):
     server = HTTPServer(("127.0.0.1", 0), Handler)
-    server.script, server.ranges, server.waits = [], [], []
+    server.script, server.ranges, server.versions, server.waits = [], [], [], []
     server.url = f"http://127.0.0.1:{server.server_port}/data/corpus.bin"
     monkeypatch.setattr(download.time, "sleep", server.waits.append)
     monkeypatch.setenv("no_proxy", "127.0.0.1")
@@ -60,6 +65,18 @@ def test_a_cut_connection_resumes_and_a_busy_server_is_waited_for(server, tmp_pa
     assert Downloader(tmp_path).locate(server.url, CHECKSUM).read_bytes() == CONTENT
     assert server.ranges == [None, None, None, "bytes=1000-", "bytes=2000-"]
     assert server.waits == [1, 2, 1, 1]
+
+
+def test_a_reply_with_only_a_part_of_the_range_is_not_taken_for_the_rest(server, tmp_path):
+    server.script += ["cut", "part", "part", "whole"]
+    assert Downloader(tmp_path).locate(server.url).read_bytes() == CONTENT
+    assert server.ranges == [None, "bytes=1000-", "bytes=4000-", "bytes=7000-"]
+
+
+def test_a_weak_etag_gives_way_to_the_date_when_resuming(server, tmp_path):
+    server.script += ["cut", "whole"]
+    Downloader(tmp_path).locate(server.url)
+    assert server.versions == [None, DATE]
 
 
 def test_the_wait_that_a_server_asks_for_is_kept(server, tmp_path):

@@ -106,6 +106,7 @@ def test_each_job_gets_a_gpu_of_its_own(tmp_path):
             "sys.exit('Error: CUDA error 209 no kernel image is available')",
             "no code for this GPU.*marian_bin",
         ),
+        ("sys.exit('Error: CUDA error 222 unsupported toolchain')", "Upgrade the driver"),
         ("sys.exit('Error: NCCL error 1 unhandled cuda error')", "no-nccl: true"),
     ],
 )
@@ -391,3 +392,21 @@ def test_the_time_left_follows_from_the_last_two_reports(options, seconds):
     line = "[t] Ep. {} : Up. {} : Sen. {} : Cost 3.2 * 5 : Time 10.0s : 720.5 words/s\n".format
     pace = logs.pace(line(1, 100, "2,000") + line(2, 200, "1,000"), 5000, limits(options))
     assert pace == logs.Pace(720.5, seconds)
+
+
+@pytest.mark.parametrize(("overflows", "message"), [(4, "no validated model"), (5, "update 10\\.")])
+def test_an_overflow_that_marian_skips_is_no_divergence_unless_it_lasts(
+    tmp_path, overflows, message
+):
+    line = "print('[t] Ep. 1 : Up. {} : Sen. 1 : Cost {} * 2')\n".format
+    costs = [*["inf"] * overflows, 3.0, "nan"]
+    body = "".join(line(update, cost) for update, cost in enumerate(costs, 10))
+    with pytest.raises(CasemtError, match=message):
+        training(tmp_path, Machine(program(tmp_path / "marian", body)), fp16=True).run("test")
+
+
+def test_no_nccl_retrains_nothing_even_where_a_release_counted_it(tmp_path):
+    old = trained(tmp_path, {"after": "10u", "no-nccl": True})
+    for options in ({"after": "10u"}, {"after": "10u", "no-nccl": True}):
+        assert history.folder_for(tmp_path, identity(options), [], 0, "test") == old
+    assert (old / "finished").exists()

@@ -23,6 +23,7 @@ from casemt.errors import CasemtError
 from casemt.io.lines import count_tokens, read_lines
 from casemt.methods.registry import SEGMENTERS, look_up
 from casemt.methods.tokenizers import Moses, MosesWmt
+from casemt.subwords.segmenter import Demands
 from casemt.subwords.spm import SentencePiece
 from casemt.text.case import case_of
 from hypothesis import given
@@ -306,3 +307,12 @@ def test_impossible_choices_are_refused_by_name():
 
 def test_a_capital_before_a_letter_without_one_is_a_title():
     assert look_up("etchegoyhen").source("es").encode("Mª") == "° mª"
+
+
+def test_an_interrupt_while_fitting_subwords_stays_an_interrupt():
+    def lines():
+        yield from ()
+        raise SystemExit(130)
+
+    with pytest.raises(SystemExit):
+        SentencePiece(Demands()).fit(lines(), 300)

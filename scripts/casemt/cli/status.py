@@ -53,7 +53,7 @@ class Status:
         corpus = job.settings["corpus"]
         if not (folder and self._records.is_current(corpus)):
             return None
-        stored, summary = read_json(folder / history.SETTINGS), corpus.outputs[0] / SUMMARY
+        stored, summary = history.settings_of(folder), corpus.outputs[0] / SUMMARY
         data = read_json(summary)["digest"] if summary.exists() else stored["data"]
         return folder if stored == identity(job.settings["options"]) | {"data": data} else None
 

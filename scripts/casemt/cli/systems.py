@@ -7,7 +7,8 @@ from pathlib import Path
 
 import casemt
 from casemt.cli.texts import input_lines, print_lines
-from casemt.engines.exported import convert_to_ctranslate2, open_restorer
+from casemt.engines.converting import convert_to_ctranslate2
+from casemt.engines.exported import open_restorer
 from casemt.engines.outside import CommandEngine
 from casemt.engines.restoring import RestoringEngine
 from casemt.errors import CasemtError

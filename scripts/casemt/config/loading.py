@@ -48,7 +48,7 @@ def _keys_at(block: type[BaseModel], location: tuple[int | str, ...]) -> list[st
     for part in location:
         field = block.model_fields.get(str(part))
         block = next(_blocks_in(field.annotation), block) if field else block
-    return list(block.model_fields)
+    return [field.alias or name for name, field in block.model_fields.items()]
 
 
 def _explain(block: type[BaseModel], error: Mapping[str, Any]) -> str:

@@ -195,7 +195,7 @@ class Timing(Block):
 class Config(Block):
     name: StudyName
     pairs: Annotated[dict[LangPair, Pair], Field(min_length=1)]
-    systems: Systems = ["raw", "raw+aug", "marker+aug", "relative+aug"]  # noqa: RUF012
+    systems: Systems = ["raw", "marker+aug", "relative2+aug", "raw+restore"]  # noqa: RUF012
     variants: Annotated[list[SetName], Field(min_length=1), *Listed] = list(VARIANTS)  # noqa: RUF012
     # Marian takes seed 0 to mean "use the clock".
     seeds: Annotated[list[PositiveInt], Field(min_length=1), *Listed] = [1]  # noqa: RUF012

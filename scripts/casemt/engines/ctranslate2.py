@@ -13,18 +13,32 @@ from casemt.errors import CasemtError, naming_what_to_install
 from casemt.io.lines import batched, read_lines
 from casemt.marian.decoding import DEFAULT_MAX_LENGTH, Output
 from casemt.marian.process import Machine, Options
+from casemt.marian.scoring import STORED_OPTIONS, WordScores, stored_options
 
-_SETTINGS = "special:model.yml"
 _LINES_READ_AHEAD = 1600
 _MARIANS_DEFAULTS = {"beam-size": 12, "normalize": 0, "max-length-factor": 3, "mini-batch": 1}
 _LIMIT_STEP = 32
+_POSITIONS = 2048  # no line in or out can be longer
 _LEAST_BATCH = 64  # lines; its size changes no translation
 # CTranslate2 stops once a beam's worth of translations have ended, while Marian follows each to its
 # end. Without more patience, the best one is often cut off, and the output is 2% too short.
 _PATIENCE = 1.5
+_INSTALL_CUBLAS = (
+    "\nIts wheel comes without cuBLAS 12. Install CUDA 12, or pip install nvidia-cublas-cu12 and "
+    "add that package's lib folder to LD_LIBRARY_PATH."
+)
 
 WITHOUT_COUNTERPART = ("word-penalty", "output-sampling", "shortlist", "force-decode", "right-left")
 """Decoder options that change Marian's translations, and that CTranslate2 cannot follow."""
+
+SUPPORTED_VALUES: dict[str, tuple[object, ...]] = {
+    "transformer-ffn-depth": (2,),
+    "transformer-decoder-ffn-depth": (0, 2),
+    "right-left": (False,),
+    "transformer-disable-position-embeddings": (False,),
+    "transformer-train-position-embeddings": (False,),
+}
+"""Options of a model that CTranslate2's converter overlooks, with the values that it assumes."""
 
 
 def _library() -> Any:
@@ -34,14 +48,22 @@ def _library() -> Any:
     return ctranslate2
 
 
+def _position_embeddings(width: int) -> np.ndarray:
+    """Return Marian's sinusoids. The converter's own have slightly other wavelengths."""
+    half = width // 2
+    angles = np.outer(np.arange(_POSITIONS), 1e-4 ** (np.arange(half) / (half - 1)))
+    return np.hstack([np.sin(angles), np.cos(angles)]).astype(np.float32)
+
+
 def convert(model: Path, vocabulary: Path, quantization: str | None, out: Path) -> None:
     """Write Marian's `model` as a CTranslate2 folder."""
     converters = _library().converters
     tokens = list(read_lines(vocabulary))
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch, np.load(model) as old:
         # The converter strips one NUL from the settings, where Marian pads them with many.
-        settings = np.frombuffer(old[_SETTINGS].tobytes().rstrip(b"\0") + b"\0", np.int8)
-        np.savez(Path(scratch, "model.npz"), **{**old, _SETTINGS: settings})
+        settings = np.frombuffer(old[STORED_OPTIONS].tobytes().rstrip(b"\0") + b"\0", np.int8)
+        positions = _position_embeddings(stored_options(model)["dim-emb"])
+        np.savez(Path(scratch, "model.npz"), **{"Wpos": positions, **old, STORED_OPTIONS: settings})
         # It also reads vocabularies as YAML, and wrongly for some tokens: let it see numbers.
         numbers = Path(scratch, "vocab.yml")
         numbers.write_text("".join(f"{number}: {number}\n" for number in range(len(tokens))))
@@ -64,19 +86,29 @@ class Decoder:
 
     def __init__(self, folder: Path, options: Options, machine: Machine) -> None:
         self._options = {**_MARIANS_DEFAULTS, **options}
-        self.max_length = int(options.get("max-length", DEFAULT_MAX_LENGTH))
+        self.max_length = min(_POSITIONS, int(options.get("max-length", DEFAULT_MAX_LENGTH)))
         device = "cuda" if machine.gpus else "cpu"
         try:
             self._translator = _library().Translator(
                 str(folder), device, intra_threads=machine.threads
             )
+            if machine.gpus:  # cuBLAS is only looked for at the first translation
+                self._translator.translate_batch([["<unk>"]], max_decoding_length=1)
         except (RuntimeError, ValueError) as error:
-            raise CasemtError(f"CTranslate2 cannot load {folder} on {device}: {error}") from error
+            advice = _INSTALL_CUBLAS if "libcublas" in str(error) else ""
+            raise CasemtError(
+                f"CTranslate2 cannot load {folder} on {device}: {error}{advice}"
+            ) from error
+
+    def score(self, sources: Sequence[str], targets: Sequence[str]) -> list[WordScores]:
+        """Return the log probability of each token of each target."""
+        sides = ([line.split(" ") for line in lines] for lines in (sources, targets))
+        return [result.log_probs for result in self._translator.score_batch(*sides)]
 
     def _limit(self, tokens: list[str]) -> int:
         """The longest output. It follows from the line alone, and is coarse so that lines batch."""
         longest = int(float(self._options["max-length-factor"]) * (len(tokens) + 1))
-        return longest + -longest % _LIMIT_STEP
+        return min(_POSITIONS, longest + -longest % _LIMIT_STEP)
 
     def answer(self, lines: Sequence[str]) -> list[Output]:
         sources = [line.split(" ")[: self.max_length - 1] for line in lines]

@@ -1,7 +1,8 @@
 """A trained system as files: in the results folder, or exported into one folder of its own."""
 
+import logging
 import shutil
-from dataclasses import dataclass, replace
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
 
@@ -12,18 +13,21 @@ from casemt.engines.model import Decoder, ModelEngine
 from casemt.engines.restoring import RestoringEngine
 from casemt.errors import CasemtError
 from casemt.io.files import HIDDEN
-from casemt.io.owned import owned_folder
 from casemt.io.stored import seal, unsealed
 from casemt.marian import decoding
 from casemt.marian.checkpoints import require_intact
+from casemt.marian.options import is_pre_norm
 from casemt.marian.process import Machine
+from casemt.marian.scoring import stored_options
 from casemt.methods.method import Method
 from casemt.restoring.restorer import MANIFEST as RESTORER_MANIFEST
 from casemt.restoring.restorer import Restorer
 
+logger = logging.getLogger(__name__)
+
 MANIFEST, SCORES = "system.json", "scores.tsv"
 _WHAT = "an exported system"
-_MODELS = {"marian": "model.npz", "ctranslate2": "ctranslate2"}
+MODELS = {"marian": "model.npz", "ctranslate2": "ctranslate2"}
 
 
 @dataclass(frozen=True)
@@ -40,6 +44,12 @@ class Parts:
         method = Method.load(self.method)
         decoder: Decoder
         if self.engine == "marian":
+            if is_pre_norm(stored_options(self.model)):
+                logger.warning(
+                    "Warning: %s is a pre-norm transformer, which Marian decodes wrongly. For "
+                    "right translations, use 'casemt convert --to ctranslate2' first.",
+                    self.model,
+                )
             vocabularies = [self.method / name for name in method.vocabularies]
             decoder = decoding.Decoder(self.model, vocabularies, self.decoder, machine)
         else:
@@ -56,7 +66,7 @@ class Parts:
         if self.restorer:
             shutil.copytree(self.restorer, folder / "restorer", ignore=HIDDEN)
         if self.model.parent != folder:
-            shutil.copyfile(self.model, folder / _MODELS[self.engine])
+            shutil.copyfile(self.model, folder / MODELS[self.engine])
         settings = {"decoder": self.decoder, "restore": bool(self.restorer), "engine": self.engine}
         seal(folder / MANIFEST, description | settings)
 
@@ -65,10 +75,10 @@ def open_exported(folder: Path) -> tuple[Parts, dict[str, Any]]:
     """An exported system's parts, checked for damage, and its description."""
     with unsealed(folder / MANIFEST, _WHAT) as manifest:
         if compat.is_format_1_export(manifest):
-            require_intact(folder / _MODELS["marian"])
+            require_intact(folder / MODELS["marian"])
         engine = manifest.pop("engine", "marian")
         restorer = folder / "restorer" if manifest.pop("restore") else None
-        model, decoder = folder / _MODELS[engine], dict(manifest.pop("decoder"))
+        model, decoder = folder / MODELS[engine], dict(manifest.pop("decoder"))
         return Parts(folder / "method", model, decoder, restorer, engine), manifest
 
 
@@ -84,35 +94,3 @@ def open_restorer(folder: Path) -> Restorer:
     if (folder.parent / MANIFEST).exists():
         direction = open_exported(folder.parent)[1]["direction"]
     return Restorer.load(folder, compat.restorer_languages(direction))
-
-
-def _refuse_what_ctranslate2_lacks(folder: Path, parts: Parts, method: Method) -> None:
-    name = method.settings.method
-    if parts.engine != "marian":
-        raise CasemtError(f"{folder} is converted already. Convert the original export.")
-    if any(handling.has_factors for handling in method.handling.values()):
-        raise CasemtError(f"CTranslate2 has no factors, so it cannot run '{name}'.")
-    if not method.segmenter.gives_pieces:
-        raise CasemtError(
-            f"'{name}' runs inside Marian, so CTranslate2 cannot run it. 'marker' is the same "
-            "scheme for any toolkit."
-        )
-    for option in filter(parts.decoder.get, ctranslate2.WITHOUT_COUNTERPART):
-        raise CasemtError(
-            f"CTranslate2 has nothing like the decoder option '{option}'. To do without it, "
-            f"take it out of {folder / MANIFEST}."
-        )
-
-
-def convert_to_ctranslate2(folder: Path, quantization: str | None, out: Path) -> None:
-    """Export a system again, for CTranslate2. Its scores are Marian's, so they stay behind."""
-    parts, description = open_exported(folder)
-    method = Method.load(parts.method)
-    _refuse_what_ctranslate2_lacks(folder, parts, method)
-    if any(out.glob("[!.]*")) and not (out / _MODELS["ctranslate2"]).exists():
-        raise CasemtError(f"{out} holds files that converting may replace. Name another folder.")
-    with owned_folder(out) as scratch:
-        model = scratch / _MODELS["ctranslate2"]
-        ctranslate2.convert(parts.model, parts.method / method.vocabularies[0], quantization, model)
-        converted = replace(parts, model=model, engine="ctranslate2")
-        converted.export(scratch, description | {"quantization": quantization})

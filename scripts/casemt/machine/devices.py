@@ -5,6 +5,7 @@ import os
 import subprocess
 import tempfile
 import time
+from functools import cache
 from pathlib import Path
 
 from casemt.errors import CasemtError
@@ -32,6 +33,7 @@ def visible_gpus() -> list[str]:
     return [name for name in names if name.startswith(("GPU-", "MIG-"))]
 
 
+@cache
 def claim_gpus(count: int) -> None:
     """Wait for `count` free GPUs, and keep them, and them alone, until this process ends."""
     if not count:

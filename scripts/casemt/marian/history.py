@@ -21,7 +21,7 @@ from casemt.io.files import (
 )
 from casemt.marian import logs
 from casemt.marian.checkpoints import BEST, SAVED, newest_checkpoint, progress_of
-from casemt.marian.options import ENDING, limits
+from casemt.marian.options import ENDING, identity, limits
 from casemt.marian.training import FINISHED, LOCK, TRAIN_LOG
 
 logger = logging.getLogger(__name__)
@@ -34,7 +34,7 @@ Settings = dict[str, Any]
 
 
 def current_folder(checkpoints: Path) -> Path | None:
-    """The folder of the training that was started last."""
+    """Return the folder of the training that was started last."""
     pointer = checkpoints / _CURRENT
     folder = checkpoints / pointer.read_text() if pointer.exists() else None
     return folder if folder and (folder / SETTINGS).exists() else None
@@ -69,25 +69,45 @@ def _differences(old: Settings, new: Settings) -> list[str]:
     return sorted(name for name in old | new if old.get(name) != new.get(name))
 
 
-def options_without_precedent(checkpoints: Path, options: Settings) -> list[str]:
-    """The options, ends aside, in which every earlier training differs: those of the closest."""
-    earlier = (read_json(path) for path in checkpoints.glob(f"[!.]*/{SETTINGS}"))
+def settings_of(folder: Path) -> Settings:
+    """Return a training's settings, without any that an earlier release counted needlessly."""
+    return identity(read_json(folder / SETTINGS))
+
+
+def trainings_in(checkpoints: Path) -> dict[Path, Settings]:
+    """Return the settings of each training of a run, by its folder."""
+    paths = sorted(checkpoints.glob(f"[!.]*/{SETTINGS}"))
+    return {path.parent: settings_of(path.parent) for path in paths}
+
+
+def _folders_with(settings: Settings, checkpoints: Path) -> list[Path]:
+    """Return the trainings with these settings, finished ones first."""
+    same = (folder for folder, old in trainings_in(checkpoints).items() if old == settings)
+    return sorted(same, key=lambda folder: not (folder / FINISHED).exists())
+
+
+def changed_options(checkpoints: Path, options: Settings) -> list[str]:
+    """Return the options that differ from the most similar earlier training.
+
+    Stopping criteria do not count, since a training can be carried on.
+    """
+    earlier = trainings_in(checkpoints).values()
     ignored = {*ENDING, "data", "seed"}
     differing = ([n for n in _differences(old, options) if n not in ignored] for old in earlier)
     return min(differing, key=len, default=[])
 
 
 def _shorter_trainings(checkpoints: Path, settings: Settings) -> Iterator[tuple[int, Path]]:
-    """Each training that these settings would have gone through, with its last update."""
+    """Yield each training that these settings would have gone through, with its last update."""
     wanted = limits(settings)
-    for path in checkpoints.glob(f"[!.]*/{SETTINGS}"):
-        old, saved = read_json(path), newest_checkpoint(path.parent)
+    for folder, old in trainings_in(checkpoints).items():
+        saved = newest_checkpoint(folder)
         if saved and set(_differences(old, settings)) <= set(ENDING):
             ends, done = limits(old), progress_of(saved)
             # The first ends that it has not passed. Its epoch is the one in progress.
             ahead = {"u": done["batches"] + 1, "t": done["labels-total"] + 1, "e": done["epochs"]}
             if all(min(ends[unit], ahead.get(unit, inf)) <= end for unit, end in wanted.items()):
-                yield int(saved.name), path.parent
+                yield int(saved.name), folder
 
 
 def _inherit(folder: Path, donor: Path, settings: Settings) -> None:
@@ -97,13 +117,13 @@ def _inherit(folder: Path, donor: Path, settings: Settings) -> None:
             shutil.copytree(saved, scratch / SAVED / saved.name, copy_function=link_or_copy)
         if (donor / TRAIN_LOG).exists():
             shutil.copyfile(donor / TRAIN_LOG, scratch / TRAIN_LOG)
-        if donor.name == folder.name:
+        if settings_of(donor) == settings and (donor / FINISHED).exists():
             (scratch / FINISHED).touch()
         write_json(scratch / _ATTEMPTS, attempts(donor))
         write_json(scratch / SETTINGS, settings)
 
 
-def _set_aside_if_starved(folder: Path, least_pairs: int, label: str) -> None:
+def _archive_if_data_was_truncated(folder: Path, least_pairs: int, label: str) -> None:
     """Format 1 marked a training as finished though a full disk had kept its data from it."""
     is_unchecked = (folder / FINISHED).exists() and not (folder / _ATTEMPTS).exists()
     if is_unchecked and logs.short_epoch(logs.read_log(folder / TRAIN_LOG), least_pairs):
@@ -117,21 +137,24 @@ def _set_aside_if_starved(folder: Path, least_pairs: int, label: str) -> None:
 
 
 def folder_for(
-    checkpoints: Path, settings: Settings, namesakes: list[Path], least_pairs: int, label: str
+    checkpoints: Path, settings: Settings, other_runs: list[Path], least_pairs: int, label: str
 ) -> Path:
     """Make these settings' folder the current one, with whatever earlier trainings can give it.
 
-    `namesakes` are other systems' checkpoints, which may hold the very same training.
+    `other_runs` are other systems' checkpoints, which may hold the very same training.
     """
-    folder, earlier = checkpoints / json_digest(settings)[:12], current_folder(checkpoints)
+    folder = next(iter(_folders_with(settings, checkpoints)), None)
+    folder = folder or checkpoints / json_digest(settings)[:12]
+    earlier = current_folder(checkpoints)
     if earlier and earlier != folder:
         logger.warning(
             "%s: changed since the last training: %s. Its model and checkpoints are kept in %s.",
-            *(label, ", ".join(_differences(read_json(earlier / SETTINGS), settings)), earlier),
+            *(label, ", ".join(_differences(settings_of(earlier), settings)), earlier),
         )
-    _set_aside_if_starved(folder, least_pairs, label)
+    _archive_if_data_was_truncated(folder, least_pairs, label)
     if not folder.exists():
-        twins = [f for other in namesakes if ((f := other / folder.name) / FINISHED).exists()]
+        same = (each for other in other_runs for each in _folders_with(settings, other))
+        twins = [each for each in same if (each / FINISHED).exists()]
         shorter = sorted(_shorter_trainings(checkpoints, settings), reverse=True)
         donors = [*twins, *(path for _, path in shorter if not is_running(path))]
         if donor := next((path for path in donors if (path / BEST).exists()), None):

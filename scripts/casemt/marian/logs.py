@@ -4,6 +4,7 @@ import math
 import re
 from collections.abc import Mapping
 from dataclasses import dataclass
+from itertools import groupby
 from pathlib import Path
 
 _VALIDATION = re.compile(r"\[valid\] Ep\. (\S+) : Up\. (\d+) : (\S+) : (\S+) : (new best)?")
@@ -44,6 +45,15 @@ def updates(log: str) -> list[Point]:
         Point(float(epoch), int(update), "training-cost", float(cost))
         for epoch, update, cost in _UPDATE.findall(log)
     ]
+
+
+def first_divergence(log: str, allowed_in_a_row: int) -> Point | None:
+    """Return the first validation that is not finite, or the start of too many such costs."""
+    by_health = groupby(updates(log), lambda point: math.isfinite(point.value))
+    runs = (list(points) for is_finite, points in by_health if not is_finite)
+    bad = [run[0] for run in runs if len(run) > allowed_in_a_row]
+    bad += [point for point in validations(log) if not math.isfinite(point.value)]
+    return min(bad, key=lambda point: point.update, default=None)
 
 
 def short_epoch(log: str, least_pairs: int) -> tuple[int, int] | None:

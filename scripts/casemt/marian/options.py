@@ -1,6 +1,7 @@
 """Which of a recipe's options go where, and which cannot work."""
 
 import re
+from collections.abc import Iterator
 from math import gcd, inf
 from typing import Any
 
@@ -43,24 +44,29 @@ SMALLEST_RUN = {
 ENDING = ("after", "after-batches", "after-epochs", "early-stopping")
 """The options that say only when a training ends."""
 
-_NO_EFFECT_ON_THE_MODEL = ("disp-freq", "disp-first", "save-freq", "tempdir", "lr-report")
+_NO_EFFECT_ON_THE_MODEL = (
+    *("disp-freq", "disp-first", "lr-report", "save-freq"),
+    *("tempdir", "valid-mini-batch", "data-threads", "no-nccl"),
+)
+_OVERFLOW_GUARDS = ("fp16", "cost-scaling", "dynamic-gradient-scaling", "check-gradient-nan")
 _GPU_ONLY = ("fp16", "check-nan", "check-gradient-nan")
 _DEFAULT_FREQUENCY = "10000u"
 _DEFAULT_PATIENCE = 10
-_MOST_PAIRS_FITTED = 100_000
+_DEFAULT_WORKSPACE = 2048
+_MOST_FITTED_ON_A_CPU = 64  # MB; fitting batches to more takes many minutes
 _LIMIT = re.compile(r"([\d.]+(?:e\d+)?)([KMGT]?)([ute]?)")
 
 
 def identity(options: Options) -> dict[str, Any]:
-    """The options that decide what a model learns."""
-    ignored = {*_NO_EFFECT_ON_THE_MODEL, "valid-mini-batch", "data-threads"}
+    """Return the options that decide what a model learns."""
+    ignored = set(_NO_EFFECT_ON_THE_MODEL)
     if not options.get("mini-batch-fit"):  # with it, memory sets the batch size
         ignored.add("workspace")
     return {name: value for name, value in options.items() if name not in ignored}
 
 
 def limits(options: Options) -> dict[str, float]:
-    """When a training ends: in updates, target tokens, epochs and stalled validations."""
+    """Return when a training ends: in updates, target tokens, epochs and stalled validations."""
     patience = float(options.get("early-stopping", _DEFAULT_PATIENCE))
     found = {"u": inf, "t": inf, "e": inf, "stalls": patience or inf}
     written = [
@@ -74,14 +80,38 @@ def limits(options: Options) -> dict[str, float]:
     return found
 
 
-def most_pairs_pooled(options: Options) -> float:
-    """How many pairs of one epoch may wait for an update in the next, where batches are joined."""
-    delay = float(options.get("optimizer-delay", 1))
-    if delay <= 1 and not (options.get("mini-batch-warmup") or options.get("mini-batch-track-lr")):
-        return 0
-    if options.get("mini-batch-fit"):
-        return _MOST_PAIRS_FITTED
-    return delay * float(options.get("mini-batch-words") or options.get("mini-batch", 64))
+def skips_bad_updates(options: Options) -> bool:
+    """Return whether Marian leaves out an update that overflows, so that the model is unharmed."""
+    return any(map(options.get, _OVERFLOW_GUARDS))
+
+
+def is_pre_norm(options: Options) -> bool:
+    """Return whether these options make a transformer that Marian trains but decodes wrongly.
+
+    After the first word, its decoder forgets to normalise the keys and values of self-attention.
+    """
+    by_task = "prenorm" in str(options.get("task")) and "transformer-preprocess" not in options
+    has_self_attention = options.get("transformer-decoder-autoreg") in (None, "self-attention")
+    return has_self_attention and (by_task or "n" in str(options.get("transformer-preprocess", "")))
+
+
+def known_faults(options: Options) -> Iterator[str]:
+    """Yield a message for each option that is known to spoil a training without any error."""
+    if is_pre_norm(options):
+        name = "transformer-preprocess" if "transformer-preprocess" in options else "task"
+        yield (
+            f"'{name}: {options[name]}' makes a pre-norm transformer, which Marian trains well but "
+            "decodes into garbage. Take it out, with any transformer-postprocess-top, and use "
+            "'transformer-postprocess: dan' with 'transformer-depth-scaling: true' and an "
+            "lr-warmup."
+        )
+    for name in ("mini-batch-warmup", "mini-batch-track-lr"):
+        if options.get(name) and not re.fullmatch("0[ute]?", str(options[name])):
+            yield (
+                f"With '{name}', Marian cuts each batch down to a target size, and never trains "
+                "on the pairs that it cuts off. Take it out. For the same batch on any number of "
+                "GPUs, use 'mini-batch-fit: false' with mini-batch-words and optimizer-delay."
+            )
 
 
 def validation_metric(options: Options) -> str:
@@ -119,9 +149,10 @@ def check_device(method: str, options: Options, needs_gpu: bool, machine: Machin
     if needs_gpu and not (options.get("embedding-fix-src") and options.get("embedding-fix-trg")):
         raise CasemtError(f"{method}: Marian trains it only on a GPU. {advice} leave it out.")
     wanted = [name for name in _GPU_ONLY if options.get(name)]
-    if int(options.get("workspace", 0)) < 0:
+    workspace = int(options.get("workspace", _DEFAULT_WORKSPACE))
+    if workspace < 0:
         wanted.append("a negative workspace")
-    if options.get("mini-batch-fit"):
+    if options.get("mini-batch-fit") and workspace > _MOST_FITTED_ON_A_CPU:
         wanted.append("mini-batch-fit")
     if wanted:
         raise CasemtError(

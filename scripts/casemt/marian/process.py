@@ -17,13 +17,17 @@ Options = Mapping[str, Any]
 
 _PYMARIAN = "import sys, _pymarian; sys.exit(_pymarian.main(sys.argv[1:]))"
 _ADVICE = {
-    "no kernel image|invalid device function|ARCH_MISMATCH|unsupported toolchain": (
+    "no kernel image|invalid device function|ARCH_MISMATCH": (
         "This Marian has no code for this GPU. pymarian's libraries stop at compute capability "
         "9.0 (H100). For a newer one, build Marian and name it with marian_bin."
     ),
+    "unsupported toolchain": (
+        "The NVIDIA driver is older than the CUDA that this Marian was built with (12.1 for "
+        "pymarian), so it cannot compile Marian's code for this GPU. Upgrade the driver."
+    ),
     "NCCL": (
         "pymarian's NCCL, which joins several GPUs, has code up to compute capability 8.x (A100). "
-        "On newer ones, set 'marian: {no-nccl: true}'."
+        "On newer ones, set 'marian: {no-nccl: true}', which retrains nothing."
     ),
     "Curand error 203|CUDA error 35": "No NVIDIA driver for CUDA 12.1 or newer was found.",
 }
@@ -51,7 +55,7 @@ class Machine:
     gpus: int = 0
 
     def program(self, mode: str) -> list[str]:
-        """The command for `train` or `decode`."""
+        """Return the command for `train`, `decode` or `score`."""
         if self.marian_bin:
             named = os.path.expanduser(self.marian_bin)  # as text: a Path forgets its ./
             found = shutil.which(os.path.join(named, "marian") if os.path.isdir(named) else named)

@@ -18,7 +18,7 @@ from casemt.machine.disks import describe_disk, full_disks
 from casemt.machine.processes import running
 from casemt.marian import logs
 from casemt.marian.checkpoints import MODEL, VALID_LOG, Checkpoints, require_intact
-from casemt.marian.options import save_frequency, validation_metric
+from casemt.marian.options import save_frequency, skips_bad_updates, validation_metric
 from casemt.marian.process import Machine, Options, arguments, failure
 
 logger = logging.getLogger(__name__)
@@ -28,13 +28,16 @@ FINISHED = "finished"
 LOCK = "lock"
 _POLL_SECONDS = 0.5
 _TEXT_PER_COMPRESSED_BYTE = 4
+_OVERFLOWS_IN_A_ROW = 5
 
 
 class _Diverged(CasemtError):
-    pass
+    def __init__(self, message: str, last_healthy_update: int) -> None:
+        super().__init__(message)
+        self.last_healthy_update = last_healthy_update
 
 
-class _Starved(CasemtError):
+class _PairsSkipped(CasemtError):
     def __init__(self, message: str, epoch: int) -> None:
         super().__init__(message)
         self.epoch = epoch
@@ -49,7 +52,7 @@ class Training:
     options: Options
     machine: Machine
     least_pairs: int = 0
-    """An epoch with fewer has lost data."""
+    """An epoch in which Marian sees fewer pairs than this has skipped some."""
 
     def command(self) -> list[str]:
         """Marian's command, with paths from the folder, so that they can move and have spaces."""
@@ -99,6 +102,11 @@ class Training:
         return self.folder / str(self.options.get("tempdir", "tmp"))
 
     @property
+    def _shuffles_on_disk(self) -> bool:
+        is_in_memory = self.options.get("shuffle-in-ram") or self.options.get("no-shuffle")
+        return self.options.get("shuffle", "data") == "data" and not is_in_memory
+
+    @property
     def log(self) -> Path:
         return self.folder / TRAIN_LOG
 
@@ -124,16 +132,13 @@ class Training:
                             break
                         if checkpoints:
                             checkpoints.secure()
-            except _Diverged:
+            except _Diverged as diverged:
                 if checkpoints:
-                    points = logs.curve(logs.read_log(self.log))
-                    first_bad = min(p.update for p in points if not math.isfinite(p.value))
-                    healthy = (p.update for p in points if p.update < first_bad)
-                    checkpoints.forget_after(max(healthy, default=0))
+                    checkpoints.forget_after(diverged.last_healthy_update)
                 raise
-            except _Starved as starved:
+            except _PairsSkipped as skipped:
                 if checkpoints:
-                    checkpoints.forget_after_epoch(starved.epoch)
+                    checkpoints.forget_after_epoch(skipped.epoch)
                 raise
             finally:
                 if checkpoints:
@@ -146,35 +151,56 @@ class Training:
 
     def _full_disk(self) -> str:
         """Name the disk, if one is too full for a shuffled corpus or a checkpoint."""
-        is_copied = self.options.get("shuffle", "data") == "data"
-        corpus = sum(path.stat().st_size for path in self.corpus if is_copied and path.exists())
+        copied = self.corpus if self._shuffles_on_disk else []
+        corpus = sum(path.stat().st_size for path in copied if path.exists())
         checkpoint = sum(path.stat().st_size for path in self.folder.glob("*.npz"))
         return full_disks([self.folder], checkpoint) or full_disks(
             [self._tempdir], _TEXT_PER_COMPRESSED_BYTE * corpus
         )
 
     def _count_epochs(self, log: str) -> None:
-        """Stop if data is lost. Marian would carry on, and exit with success."""
-        if short := logs.short_epoch(log, self.least_pairs):
-            raise _Starved(
-                f"Marian saw only {short[1]:,} pairs in epoch {short[0]}, so its shuffled copy of "
-                f"the corpus was cut short, as on a full disk. {describe_disk(self._tempdir)} "
-                "Make room there, or set Marian's 'tempdir', and run again.",
-                short[0],
+        """Stop if an epoch has left pairs out. Marian would carry on, and exit with success."""
+        if not (short := logs.short_epoch(log, self.least_pairs)):
+            return
+        epoch, seen = short
+        if "Dynamic mini-batch scaling enabled" in log:
+            cause = "It cuts batches short under mini-batch-warmup. Take that option out."
+        elif self._shuffles_on_disk:
+            cause = (
+                "Its shuffled copy of the corpus was cut short, as happens on a full disk. "
+                f"{describe_disk(self._tempdir)} Make room there, or set Marian's 'tempdir', and "
+                "run again."
             )
+        else:
+            batching = [name for name in self.options if "batch" in name or "shuffle" in name]
+            cause = f"The corpus is whole, so the cause is among {', '.join(batching)}."
+        raise _PairsSkipped(
+            f"Marian saw only {seen:,} pairs in epoch {epoch}, though at least "
+            f"{self.least_pairs:,} are within its max-length. {cause}",
+            epoch,
+        )
 
     def _watch(self, label: str, news: str, progress: Progress) -> None:
         """Report progress, and stop at a loss of NaN, which Marian too would carry on after."""
         points = logs.updates(news) + logs.validations(news)
-        for point in points:
-            if not math.isfinite(point.value):
-                raise _Diverged(
-                    f"Training diverged: {point.metric} is {point.value} at update "
-                    f"{point.update}. Lower learn-rate or lengthen lr-warmup. See {self.log}."
-                )
+        if not all(math.isfinite(point.value) for point in points):
+            self._stop_if_diverged()
         if points and progress.is_due():
             last = points[-1]
             logger.info("%s: update %d, %s %.4g", label, last.update, last.metric, last.value)
+
+    def _stop_if_diverged(self) -> None:
+        """Marian's cost also shows the overflows that it skipped, so those count if they last."""
+        allowed = _OVERFLOWS_IN_A_ROW - 1 if skips_bad_updates(self.options) else 0
+        attempt = logs.read_log(self.log).rpartition("[marian] Running on")[2]
+        bad = logs.first_divergence(attempt, allowed)
+        if bad:
+            earlier = (p for p in logs.curve(logs.read_log(self.log)) if p.update < bad.update)
+            raise _Diverged(
+                f"Training diverged: {bad.metric} is {bad.value} at update {bad.update}. "
+                f"Lower learn-rate or lengthen lr-warmup. See {self.log}.",
+                max((point.update for point in earlier if math.isfinite(point.value)), default=0),
+            )
 
 
 def _wait(process: "subprocess.Popen[bytes]") -> int | None:

@@ -42,6 +42,8 @@ class Spec:
     decoding: Mapping[str, object] = field(default_factory=dict)
     needs_gpu: bool = False
     segmenters: Mapping[str, type[Segmenter]] = field(default_factory=SEGMENTERS.copy)
+    augmentation: Mapping[str, int] = field(default_factory=dict)
+    """Further variants that +aug must teach this method, each as one line in so many."""
 
 
 METHODS: dict[str, Spec] = {
@@ -69,7 +71,9 @@ METHODS: dict[str, Spec] = {
     ),
     "inca": Spec(Inca, Inca),
     "relative": Spec(Relative, Relative),
-    "relative2": Spec(Relative2, Relative2),
+    "relative2": Spec(
+        Relative2, Relative2, augmentation={"mostly-upper": 33, "shouted": 33, "random": 33}
+    ),
 }
 
 

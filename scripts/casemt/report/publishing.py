@@ -26,7 +26,7 @@ def tables(scores: Path, out: Path) -> None:
     made = all_tables(results)
     main = [table for table in made if table.name.startswith("variants-")][:_MOST_PRINTED]
     verdicts = [f"{finding.title}: {finding.verdict}" for finding in findings(results)]
-    where = f"All tables: {out}\nAll scores: {scores}\nThe report: {out.parent / 'report.html'}"
+    where = f"All tables: {out}\nAll scores: {scores}"
     write_tables(made, main, "\n\n".join([*verdicts, where]), out)
 
 
@@ -47,4 +47,5 @@ def everything(study: Path, out: Path) -> str:
     _refuse_to_replace_anothers_page(out / "report.html")
     tables(study / SCORES, out / "tables")
     page(study / SCORES, out / "plots", out / "report.html")
-    return (out / "tables" / PRINTED).read_text(encoding="utf-8")
+    summary = (out / "tables" / PRINTED).read_text(encoding="utf-8")
+    return f"{summary.rstrip()}\nThe report: {out / 'report.html'}"

@@ -95,6 +95,7 @@ class Launch:
             _exit(error)
         if try_lock(self.plan.layout.lock()) is None:
             _exit(f"Another run of '{self.plan.config.name}' is alive. Wait for it, or stop it.")
+        self.plan.kept.save(self.plan.layout.root)
         for number in (signal.SIGINT, signal.SIGTERM):
             _pass_to_steps(number)
 
@@ -112,11 +113,16 @@ class Launch:
 
     def print_news(self) -> None:
         """Print the main table of whatever this run has made."""
-        for folder in (self.plan.layout.screen(), self.plan.layout.tables()):
-            path = folder / PRINTED
-            if path.exists() and path.stat().st_mtime >= self._start - 1:
-                sys.stdout.buffer.write(b"\n%b\n" % path.read_bytes())
-                sys.stdout.flush()
+        layout = self.plan.layout
+        for path in (layout.screen() / PRINTED, layout.tables() / PRINTED):
+            if self._is_new(path):
+                sys.stdout.buffer.write(b"\n%b\n" % path.read_bytes().rstrip())
+        if self._is_new(layout.page()):
+            sys.stdout.buffer.write(f"The report: {layout.page()}\n".encode())
+        sys.stdout.flush()
+
+    def _is_new(self, path: Path) -> bool:
+        return path.exists() and path.stat().st_mtime >= self._start - 1
 
     def explain_failure(self) -> None:
         """Say what failed, after all that Snakemake has to say."""

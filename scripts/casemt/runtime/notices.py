@@ -9,13 +9,18 @@ from casemt.marian.options import identity
 from casemt.runtime.jobs import Jobs
 from casemt.runtime.records import Records
 from casemt.study.plan import Plan, Run
+from casemt.study.system_checks import pre_norm_models
 
 _MOST_FAILURES_SHOWN = 10
 
 
 def retraining(jobs: Jobs, records: Records) -> list[str]:
     """What is known beforehand of the models that the next run will train anew."""
-    return [*_for_other_options(jobs.plan), *_for_other_sets(jobs, records)]
+    return [
+        *pre_norm_models(jobs.plan),
+        *_for_other_options(jobs.plan),
+        *_for_other_sets(jobs, records),
+    ]
 
 
 def _for_other_options(plan: Plan) -> list[str]:
@@ -24,7 +29,7 @@ def _for_other_options(plan: Plan) -> list[str]:
     for run in plan.trainings:
         checkpoints = plan.layout.checkpoints(*astuple(run))
         options = identity(plan.models[run.direction, run.system].training)
-        if names := history.options_without_precedent(checkpoints, options):
+        if names := history.changed_options(checkpoints, options):
             changed[", ".join(names)].append(_label(run))
     return [
         f"Marian's options have changed ({names}), so this will retrain {', '.join(models)}. "

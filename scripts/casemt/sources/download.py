@@ -122,7 +122,8 @@ def _complete(url: str, part: Path) -> None:
     failures, furthest, is_reachable = 0, part.stat().st_size, False
     while True:
         try:
-            return _continue(url, part)
+            if _continue(url, part):
+                return
         except _Interrupted as fault:
             if part.stat().st_size > furthest:
                 failures, furthest, is_reachable = 0, part.stat().st_size, True
@@ -149,8 +150,8 @@ def _retry_after(response: "Response") -> float:
         return 0
 
 
-def _continue(url: str, part: Path) -> None:
-    """Fetch what `part` still lacks."""
+def _continue(url: str, part: Path) -> bool:
+    """Ask for what `part` still lacks, and return whether it is whole now."""
     import requests
     import urllib3
 
@@ -163,16 +164,24 @@ def _continue(url: str, part: Path) -> None:
     try:
         with requests.get(url, headers=headers, stream=True, timeout=_TIMEOUT) as response:
             start = _start_of(response, url, part)
-            if tag := response.headers.get("ETag") or response.headers.get("Last-Modified"):
+            if tag := _version_of(response):
                 version.write_text(tag)
-            size = start + int(response.headers.get("Content-Length", 0))
+            else:
+                version.unlink(missing_ok=True)
+            # A server may send only a part of the range that was asked for.
+            total = response.headers.get("Content-Range", "").rpartition("/")[2]
+            length = int(response.headers.get("Content-Length", 0))
+            size = int(total) if total.isdigit() and response.status_code == 206 else start + length
             progress = Progress(f"{url}: MB", total=size // 10**6 or None)
             with part.open("ab" if start else "wb") as stream:
                 while block := response.raw.read1(1 << 20, decode_content=False):
                     stream.write(block)
                     progress.reach(stream.tell() // 10**6)
-            if part.stat().st_size < size:
+            if part.stat().st_size < start + length:
                 raise _Interrupted("the connection was cut")
+            if part.stat().st_size == start < size:
+                raise _Interrupted("the server sent nothing")
+            return part.stat().st_size >= size
     except requests.exceptions.SSLError as error:
         if "certificate" not in str(error).lower():  # a handshake that was cut
             raise _Interrupted("the secure connection failed", has_answered=False) from error
@@ -183,6 +192,12 @@ def _continue(url: str, part: Path) -> None:
     except (requests.RequestException, urllib3.exceptions.HTTPError) as error:
         cause = f"the connection failed ({type(error).__name__})"
         raise _Interrupted(cause, has_answered=False) from error
+
+
+def _version_of(response: "Response") -> str | None:
+    """Return what names this version of a file in If-Range, where a weak ETag never matches."""
+    tag = response.headers.get("ETag", "W/")
+    return response.headers.get("Last-Modified") if tag.startswith("W/") else tag
 
 
 def _start_of(response: "Response", url: str, part: Path) -> int:

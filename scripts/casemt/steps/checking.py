@@ -3,17 +3,19 @@
 import tempfile
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from casemt.casing.pieces import Factors, Shape
 from casemt.errors import CasemtError, Interrupted
 from casemt.io.files import write_json
-from casemt.io.lines import write_lines
+from casemt.io.lines import read_lines, write_lines
 from casemt.machine.devices import claim_gpus
 from casemt.marian.decoding import Decoder
 from casemt.marian.options import SMALLEST_RUN, check_device
 from casemt.marian.process import Machine, Options
+from casemt.marian.scoring import Scorer
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES
 from casemt.methods.registry import Spec, look_up
@@ -23,10 +25,10 @@ _WORDS = list("abcdefghijklmnop")
 
 
 def _toy_training(spec: Spec, options: Options, machine: Machine, folder: Path) -> Training:
-    """One update and a validation."""
+    """Return a training of one update and a validation, on a few made-up words."""
     corpus, vocabularies = [], []
     for side, handling in zip(SIDES, (spec.source, spec.target), strict=True):
-        words = _WORDS[:2]
+        words = _WORDS[:6]
         if handling.has_factors:
             words = [Factors("en").write(word, Shape.LOWER) for word in words]
         vocabularies.append(folder / ("vocab.fsv" if handling.has_factors else "vocab.txt"))
@@ -58,7 +60,9 @@ def training(
     spec, machine = look_up(method), Machine(marian_bin, 1, gpus)
     check_device(method, options, spec.needs_gpu, machine)
     with _trial(f"the recipe for {method}", machine, out) as folder:
-        _toy_training(spec, options, machine, folder).run("check")
+        toy = _toy_training(spec, options, machine, folder)
+        scorer = Scorer(toy.run("check"), toy.vocabularies, replace(machine, gpus=min(gpus, 1)))
+        scorer.require_sound_decoding([next(read_lines(toy.dev[0]))])
 
 
 def decoder(options: dict[str, Any], marian_bin: str | None, gpus: int, out: Path) -> None:

@@ -1,23 +1,29 @@
 """Training one model. Its checkpoints are no rule's output, because Snakemake would delete them."""
 
+import math
 import shutil
-from dataclasses import asdict
+from dataclasses import asdict, replace
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from casemt.corpus.shards import SUMMARY
 from casemt.errors import CasemtError
 from casemt.io.files import HIDDEN, atomic, link_or_copy, read_json, write_json
+from casemt.io.lines import read_lines
 from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian import history, logs
 from casemt.marian.checkpoints import newest_checkpoint
-from casemt.marian.options import ENDING, check_device, identity, most_pairs_pooled
+from casemt.marian.options import ENDING, check_device, identity
 from casemt.marian.process import Machine, Options
+from casemt.marian.scoring import Scorer
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES, Method
 from casemt.study.layout import Layout
 
 _MARIANS_MAX_LENGTH = 50
+_LINES_CHECKED = 8
+_CHECKED = "decoding-checked"
 
 
 def _pairs_shorter_than(limit: float, summary: dict[str, Any]) -> int:
@@ -30,10 +36,14 @@ def _max_length(options: Options) -> float:
     return float("inf" if is_cropped else options.get("max-length", _MARIANS_MAX_LENGTH))
 
 
-def _least_per_epoch(summary: dict[str, Any], options: Options) -> int:
-    """A safe bound on the pairs that a whole epoch has, also where lengths are estimates."""
-    surely_kept = _pairs_shorter_than(_max_length(options) / 2, summary)
-    return int(0.98 * surely_kept - most_pairs_pooled(options))
+def _least_per_epoch(
+    summary: dict[str, Any], options: Options, machine: Machine, knows_lengths: bool
+) -> int:
+    """Return how many pairs a whole epoch surely has. Some methods' lengths are only estimates."""
+    kept = _pairs_shorter_than(_max_length(options) / (1 if knows_lengths else 2), summary)
+    # Devices that do not wait for each other count a few batches towards the next epoch.
+    is_in_step = options.get("sync-sgd") or (machine.gpus or machine.threads) == 1
+    return int(kept * (0.999 if is_in_step and knows_lengths else 0.98))
 
 
 def _require_whole(corpus: Path, summary: dict[str, Any]) -> None:
@@ -48,7 +58,7 @@ def require_equal_batches(peers: list[tuple[Path, Options]], gpus: int, label: s
         folder = history.current_folder(checkpoints)
         if not (folder and newest_checkpoint(folder)):
             continue
-        stored = read_json(folder / history.SETTINGS)
+        stored = history.settings_of(folder)
         is_planned = all(stored.get(k) == value for k, value in options.items() if k not in ENDING)
         for attempt in history.attempts(folder)[-1:] if is_planned else []:
             if attempt["gpus"] != gpus:
@@ -60,10 +70,25 @@ def require_equal_batches(peers: list[tuple[Path, Options]], gpus: int, label: s
                 )
 
 
+def _require_sound_decoding(training: Training, model: Path, label: str) -> None:
+    """Check once that Marian decodes a finished model as it trained it."""
+    if (training.folder / _CHECKED).exists():
+        return
+    claim_gpus(training.machine.gpus)
+    one_device = replace(training.machine, threads=1, gpus=min(1, training.machine.gpus))
+    lines = list(islice(read_lines(training.dev[0]), _LINES_CHECKED))
+    try:
+        Scorer(model, training.vocabularies, one_device).require_sound_decoding(lines)
+    except CasemtError as error:
+        raise CasemtError(f"{label}: {error}\nThe model is kept in {training.folder}.") from error
+    (training.folder / _CHECKED).touch()
+
+
 def _facts(training: Training) -> dict[str, Any]:
     attempts = history.attempts(training.folder)
+    curve = logs.curve(logs.read_log(training.log))
     return {
-        "curve": list(map(asdict, logs.curve(logs.read_log(training.log)))),
+        "curve": [asdict(point) for point in curve if math.isfinite(point.value)],
         **{k: "; ".join(dict.fromkeys(a[k] for a in attempts)) for k in ("marian", "devices")},
         "options": training.options,
     }
@@ -92,7 +117,7 @@ def train(
     if not (kept := _pairs_shorter_than(_max_length(options), summary)):
         raise CasemtError(f"{label}: every pair is longer than Marian's max-length. Raise it.")
 
-    least = _least_per_epoch(summary, options)
+    least = _least_per_epoch(summary, options, machine, fitted.segmenter.gives_pieces)
     settings = identity(options) | {"data": summary["digest"]}
     others = layout.all_checkpoints(direction, options["seed"])
     folder = history.folder_for(checkpoints, settings, others, least, label)
@@ -120,6 +145,7 @@ def train(
     if history.current_folder(checkpoints) != folder:
         # On a cluster a job can outlive its run, and meet a later run with other settings.
         raise CasemtError(f"{label}: the study has changed meanwhile. This model stays at {best}.")
+    _require_sound_decoding(training, best, label)
     with atomic(out) as scratch:
         link_or_copy(best, scratch)
     counts = {"pairs": pairs, "too_long": pairs - kept, "example": summary["example"]}

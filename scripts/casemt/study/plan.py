@@ -11,6 +11,7 @@ from casemt.config.schema import Config, Pair, Recipe, SetSource, SystemName
 from casemt.formats.opening import without_member
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
+from casemt.study.defaults import KeptDefaults
 from casemt.study.layout import DEV, Layout, set_folder
 from casemt.study.systems import Model, Supplied, System, resolve
 from casemt.text.case import has_case
@@ -52,6 +53,10 @@ class Plan:
     @cached_property
     def layout(self) -> Layout:
         return Layout(Path("results", self.config.name))
+
+    @cached_property
+    def kept(self) -> KeptDefaults:
+        return KeptDefaults.of_study(self.layout.root)
 
     @property
     def downloader(self) -> Downloader:
@@ -169,7 +174,8 @@ class Plan:
     # Systems
 
     def listed_systems(self, direction: str) -> list[str]:
-        return self.pair(direction).systems or self.config.systems
+        kept = None if "systems" in self.config.model_fields_set else self.kept.systems
+        return self.pair(direction).systems or kept or self.config.systems
 
     @cached_property
     def systems(self) -> dict[str, dict[str, System]]:
@@ -178,7 +184,7 @@ class Plan:
         for direction, systems in found.items():
             pair, is_cased = self.pair(direction), has_case(langs_of(direction)[0])
             for name in self.listed_systems(direction):
-                system = resolve(self.config, self.recipe, pair, direction, name)
+                system = resolve(self, direction, name)
                 has_work = any(self._variants_of(system, direction, test) for test in pair.test)
                 if has_work and (is_cased or SystemName.parse(name).base == name):
                     systems[name] = system

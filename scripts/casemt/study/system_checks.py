@@ -1,11 +1,16 @@
 """What can be wrong with a config's methods and systems."""
 
+import shlex
+from collections.abc import Iterator
+from dataclasses import astuple
 from pathlib import Path
 
 from casemt.config.packaged import with_examples
 from casemt.config.schema import External, SystemName
 from casemt.errors import suggest
-from casemt.marian.options import check_dimensions
+from casemt.marian import history
+from casemt.marian.checkpoints import BEST
+from casemt.marian.options import check_dimensions, is_pre_norm, known_faults
 from casemt.methods.registry import METHODS, method_names, provider_of
 from casemt.study.checks import Problems, check_file, under
 from casemt.study.plan import Plan
@@ -68,7 +73,7 @@ def _listing_problems(key: str, listed: str, pair_name: str, plan: Plan) -> Prob
         return
     elif not external:
         settings = f"methods.{name.base}" if name.base in config.methods else "tokenizer/segmenter"
-        yield from under(settings, resolve, config, plan.recipe, pair, pair_name, listed)
+        yield from under(settings, resolve, plan, pair_name, listed)
     if not pair.train and (name.restore or not external):
         yield f"pairs.{pair_name}.train: This key is required, to fit {listed}."
     if not pair.dev and not external:
@@ -92,8 +97,27 @@ def naming_problems(plan: Plan) -> Problems:
         yield f"baseline: {config.baseline} is not among the systems."
 
 
+def pre_norm_models(plan: Plan) -> Iterator[str]:
+    """Yield a note on the study's pre-norm models, until sound ones have taken their place."""
+    folders = (
+        history.current_folder(plan.layout.checkpoints(*astuple(run))) for run in plan.trainings
+    )
+    trained = (folder for folder in folders if folder and (folder / BEST).exists())
+    if found := [folder for folder in trained if is_pre_norm(history.settings_of(folder))]:
+        listed = "".join(f"\n    {folder}" for folder in found)
+        yield (
+            "These models are pre-norm transformers. Marian decodes those wrongly, so their "
+            f"translations and scores are wrong. Their weights are sound, and are kept:{listed}\n"
+            "  CTranslate2 decodes them rightly, unless they have factors. To rescue one:\n"
+            f"    casemt convert {shlex.quote(str(found[0]))} --to ctranslate2 --out rescued"
+        )
+
+
 def resolved_problems(plan: Plan) -> Problems:
-    """What is wrong with the systems once they are resolved."""
+    """Yield what is wrong with the systems once they are resolved."""
+    if faults := [fault for m in plan.models.values() for fault in known_faults(m.training)]:
+        yield from (f"marian: {fault}" for fault in faults)
+        yield from pre_norm_models(plan)
     for (direction, name), model in plan.models.items():
         yield from under(f"marian (for {name})", check_dimensions, model.training)
         if sum(1 / every for every in (model.augmentation or {}).values()) > 1:

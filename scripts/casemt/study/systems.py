@@ -2,10 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from casemt.config.packaged import with_examples
-from casemt.config.schema import Config, MethodBlock, Pair, Recipe, SystemName
+from casemt.config.schema import Config, MethodBlock, SystemName
 from casemt.corpus.augment import DEFAULT_RATES
 from casemt.errors import CasemtError
 from casemt.io.files import json_digest
@@ -14,13 +14,16 @@ from casemt.methods.method import Settings
 from casemt.methods.registry import look_up
 from casemt.text.languages import langs_of
 
+if TYPE_CHECKING:
+    from casemt.study.plan import Plan
+
 _SEARCH_OPTIONS = ("beam-size", "normalize", "word-penalty", "max-length-factor")
 _TRANSLATING_VALIDATORS = ("bleu", "chrf", "translation")
 
 
 @dataclass(frozen=True, eq=False)
 class Model:
-    """One that is trained here."""
+    """The settings of a Marian model that this study trains."""
 
     name: str
     settings: Settings
@@ -81,7 +84,16 @@ def _merged(*layers: Mapping[str, Any]) -> dict[str, Any]:
     return {name: value for name, value in sorted(merged.items()) if value is not None}
 
 
-def _model(config: Config, recipe: Recipe, pair: Pair, direction: str, name: SystemName) -> Model:
+def _augmentation(of_method: Mapping[str, int], *chosen: Mapping[str, int]) -> dict[str, int]:
+    """Return the rates of +aug. A method's own give way if the user's leave them no room."""
+    rates = _merged(DEFAULT_RATES, of_method, *chosen)
+    if sum(1 / every for every in rates.values() if every) > 1:
+        rates = _merged(DEFAULT_RATES, *chosen)
+    return {variant: every for variant, every in rates.items() if every}
+
+
+def _model(plan: "Plan", direction: str, name: SystemName) -> Model:
+    config, recipe, pair = plan.config, plan.recipe, plan.pair(direction)
     names = lineage(config, name.base)
     blocks = [config.methods[each] for each in reversed(names) if each in config.methods]
     shared = {"vocab_size", "tokenizer", "segmenter"}
@@ -101,23 +113,26 @@ def _model(config: Config, recipe: Recipe, pair: Pair, direction: str, name: Sys
     # Search options shape the model only where validation translates.
     if not validation_metric(options).startswith(_TRANSLATING_VALIDATORS):
         options = {key: value for key, value in options.items() if key not in search}
-    rates = _merged(DEFAULT_RATES, config.augment, *(block.augment for block in blocks))
+    model_name = str(SystemName(name.base, name.aug))
+    is_plain = f"{direction}/{model_name}" in plan.kept.plainly_augmented
+    of_method = {} if is_plain else spec.augmentation
+    rates = _augmentation(of_method, config.augment, *(block.augment for block in blocks))
     return Model(
-        name=str(SystemName(name.base, name.aug)),
+        name=model_name,
         settings=settings,
-        augmentation={k: every for k, every in rates.items() if every} if name.aug else None,
+        augmentation=rates if name.aug else None,
         train_size=train_size,
         training=options,
         decoding=_merged(recipe.decoder, spec.decoding, search, config.decoder),
     )
 
 
-def resolve(config: Config, recipe: Recipe, pair: Pair, direction: str, listed: str) -> System:
+def resolve(plan: "Plan", direction: str, listed: str) -> System:
     """Describe a system that a pair lists, for one of its directions."""
     name = SystemName.parse(listed)
     base: Model | Command | Supplied
-    if not (external := config.external.get(name.base)):
-        base = _model(config, recipe, pair, direction, name)
+    if not (external := plan.config.external.get(name.base)):
+        base = _model(plan, direction, name)
     elif external.command:
         base = Command(
             with_examples(external.command), with_examples(external.inputs), external.timeout

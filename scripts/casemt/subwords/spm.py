@@ -70,13 +70,15 @@ class SentencePiece(Segmenter):
 
     def fit(self, lines: Iterable[str], size: int) -> None:
         model = io.BytesIO()
-        failure: list[Exception] = []
+        failure: list[BaseException] = []
 
         def text() -> Iterator[str]:
             try:
                 yield from self._training_text(lines)
-            except Exception as error:  # SentencePiece would replace it with one of its own
+            # SentencePiece would replace an error, or an interrupt, with an error of its own.
+            except (Exception, KeyboardInterrupt, SystemExit) as error:
                 failure.append(error)
+                raise
 
         try:
             sentencepiece.SentencePieceTrainer.train(
