@@ -1,13 +1,25 @@
+# Each rule file matches a module of casemt.steps, and each rule a function in it.
 include: "rules/internals.smk"
 include: "rules/common.smk"
-include: "rules/data.smk"
+include: "rules/inputs.smk"
+include: "rules/params.smk"
+include: "rules/sources.smk"
+include: "rules/sets.smk"
+include: "rules/filtering.smk"
 include: "rules/prepare.smk"
+include: "rules/screen.smk"
+include: "rules/checking.smk"
 include: "rules/train.smk"
+include: "rules/translate.smk"
 include: "rules/evaluate.smk"
-include: "rules/report.smk"
+include: "rules/collect.smk"
+include: "rules/publish.smk"
+include: "rules/export.smk"
 
 
 rule report:
     default_target: True
     input:
-        lambda wildcards: outputs_of(JOBS.report()),
+        page=rules.page.output.page,
+        tables=rules.tables.output.tables,
+        exports=all_exports,

@@ -1,25 +1,50 @@
-# A rule declares files and resources. What its jobs are made of is said by the method of the same
-# name in casemt.runtime.jobs, and where files lie by casemt.study.layout.
-import inspect
+# Reads the config, and defines what all rules share.
 import re
+from pathlib import Path
 
-from casemt.runtime.job import job_name
-from casemt.runtime.launch import CASEMT, Launch
-from casemt.config.packaged import DEMO, WORKFLOW
+from casemt.runtime.job import Untracked
+from casemt.runtime.launch import Launch
 
-# Merged with another config, the demo's pairs and settings would leak into it.
-if not has_configfile() and "pairs" not in config:
+WORKFLOW = Path(str(workflow.current_basedir)).parent
+DEFAULT_CONFIG = WORKFLOW / "config" / "config.yaml"
 
-    configfile: str(DEMO)
+# Merged with another config, the default one's pairs and settings would leak into it.
+USES_DEFAULT_CONFIG = not has_configfile() and "pairs" not in config
+if USES_DEFAULT_CONFIG:
+
+    configfile: str(DEFAULT_CONFIG)
+
+    if Path("config.yaml").exists() and not DEFAULT_CONFIG.samefile("config.yaml"):
+        logger.warning(
+            f"Running {DEFAULT_CONFIG}. For the config here, add --configfile config.yaml"
+        )
 
 
-LAUNCH = Launch(config_as_typed, is_cluster_job())
-PLAN, JOBS, AT = LAUNCH.plan, LAUNCH.jobs, LAUNCH.plan.layout
-ENVIRONMENT = str(WORKFLOW / "envs" / "environment.yaml")
+LAUNCH = Launch(*config_as_typed(DEFAULT_CONFIG if USES_DEFAULT_CONFIG else None), is_cluster_job())
+PLAN = LAUNCH.plan  # the whole study, which decides what each job does
+SELECTED = PLAN.selected  # the part of it that `only` picks, which decides what the targets need
+CONFIG = PLAN.config
 
-# A step reads its job from standard input, since a command line has a limit.
-STEP = "{params.step:q} --threads {threads} <<< {params.job:q}"
-STEP_ON_DEVICE = "{params.step:q} --threads {threads} --gpus {resources.gpu} <<< {params.job:q}"
+
+pathvars:
+    results=str(PLAN.layout.root),
+
+
+def step(name):
+    """Return the shell command that calls a function of casemt.steps.
+
+    The function gets the rule's inputs, outputs, params and wildcards by name, and the first output
+    as `out`. They travel as JSON on standard input, because a command line has a limit.
+    """
+    return (
+        f"{{params.casemt:q}} step {name} --threads {{threads}} --gpus {{params.gpus}}"
+        " <<< {params.job_spec:q}"
+    )
+
+
+def untracked(function):
+    """Mark a param whose change is no reason to run a job again."""
+    return lambda wildcards: Untracked(function(wildcards))
 
 
 def one_of(values):
@@ -27,9 +52,9 @@ def one_of(values):
 
 
 wildcard_constraints:
-    pair=one_of(PLAN.config.pairs),
+    pair=one_of(CONFIG.pairs),
     direction=one_of(PLAN.directions),
-    langs=one_of([*PLAN.config.pairs, *PLAN.directions]),
+    langs=one_of([*CONFIG.pairs, *PLAN.directions]),
     source="[A-Za-z0-9-]+",
     system=one_of(run.system for run in [*PLAN.runs, *PLAN.trainings]),
     set=one_of(folder for direction in PLAN.directions for folder in PLAN.sets(direction)),
@@ -39,8 +64,11 @@ wildcard_constraints:
     seed=r"\d+",
 
 
+decide_by_records(LAUNCH)
+
+
 onstart:
-    LAUNCH.hold()
+    LAUNCH.lock_and_forward_signals()
     drop_default_rate_limit()
     on_certain_failure(LAUNCH.has_failed, LAUNCH.ends_the_run)
     give_up_on_preempted_jobs()
@@ -52,44 +80,3 @@ onsuccess:
 
 onerror:
     LAUNCH.explain_failure()
-
-
-def wildcards_of(function):
-    return {name: f"{{{name}}}" for name in inspect.signature(function).parameters}
-
-
-def at(place):
-    """A method of the layout as a pattern."""
-    return str(place(**wildcards_of(place)))
-
-
-def log_of(job):
-    return str(AT.log(job_name(job.__name__, wildcards_of(job))))
-
-
-def outputs_of(jobs):
-    return [str(path) for job in jobs for path in job.outputs]
-
-
-def inputs_of(describe):
-    """A job's inputs. Snakemake asks for them when it meets the job, which is the time to force it."""
-
-    def inputs(wildcards):
-        job = describe(**wildcards)
-        keep_in_place(AT.root)  # here, since a module has no onstart
-        if LAUNCH.must_run(job):
-            force(job.outputs)
-        return outputs_of(job.inputs)
-
-    return inputs
-
-
-# Snakemake does not track params that take `threads`. The job's record does, more exactly.
-
-
-def step_of(describe):
-    return lambda wildcards, threads: [*CASEMT, "step", describe(**wildcards).step]
-
-
-def order_of(describe):
-    return lambda wildcards, threads: LAUNCH.order(describe(**wildcards))

@@ -1,101 +1,43 @@
-SUPPLIED = {name for name, external in PLAN.config.external.items() if external.translations}
-
-
-rule translate:
-    input:
-        inputs_of(JOBS.translate),
-    output:
-        at(AT.translation),
-        at(AT.counts),
-    log:
-        log_of(JOBS.translate),
-    wildcard_constraints:
-        system=one_of(run.system for run in PLAN.runs if run.system not in SUPPLIED),
-    priority: 1
-    conda:
-        ENVIRONMENT
-    threads: 1
-    resources:
-        gpu=0,
-    params:
-        step=step_of(JOBS.translate),
-        job=order_of(JOBS.translate),
-    shell:
-        STEP_ON_DEVICE
-
-
-rule supply:
-    input:
-        inputs_of(JOBS.supply),
-    output:
-        at(AT.translation),
-    log:
-        log_of(JOBS.supply),
-    wildcard_constraints:
-        system=one_of(SUPPLIED),
-    priority: 10
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step_of(JOBS.supply),
-        job=order_of(JOBS.supply),
-    shell:
-        STEP
+from casemt.metrics.registry import scored_metrics
 
 
 rule score:
+    """Score a system's translations of each variant of a test set."""
     input:
-        inputs_of(JOBS.score),
+        translations=translations,
+        testset=rules.build_set.output.folder,
     output:
-        values=at(AT.quality),
-        resampled=at(AT.bootstrap),
+        quality="<results>/runs/{direction}/{system}/seed-{seed}/{set}/quality.json",
+        resampled="<results>/runs/{direction}/{system}/seed-{seed}/{set}/bootstrap.npz",
     log:
-        log_of(JOBS.score),
+        "<results>/logs/score/{direction}/{system}/seed-{seed}/{set}.log",
     priority: 1
     conda:
-        ENVIRONMENT
+        "../envs/environment.yaml"
     params:
-        step=step_of(JOBS.score),
-        job=order_of(JOBS.score),
+        variants=variants_of_set,
+        metrics=scored_metrics(CONFIG.metrics),
+        is_counted=is_translated_here,
     shell:
-        STEP
-
-
-rule time_decoding:
-    input:
-        inputs_of(JOBS.time_decoding),
-    output:
-        at(AT.timing),
-    log:
-        log_of(JOBS.time_decoding),
-    priority: -1
-    conda:
-        ENVIRONMENT
-    # Snakemake cuts this down to all the cores there are, so that nothing runs beside it.
-    threads: 4096
-    resources:
-        gpu=0,
-    params:
-        step=step_of(JOBS.time_decoding),
-        job=order_of(JOBS.time_decoding),
-    shell:
-        STEP_ON_DEVICE
+        step("evaluate.score")
 
 
 rule comet:
+    """Score the translation of the original text with COMET."""
     input:
-        inputs_of(JOBS.comet),
+        translation=original_translation,
+        testset=rules.build_set.output.folder,
+        model=rules.download_comet_model.output.note,
     output:
-        at(AT.comet),
+        comet="<results>/runs/{direction}/{system}/seed-{seed}/{set}/comet.json",
     log:
-        log_of(JOBS.comet),
+        "<results>/logs/comet/{direction}/{system}/seed-{seed}/{set}.log",
     conda:
-        ENVIRONMENT
+        "../envs/environment.yaml"
     resources:
         gpu=0,
     params:
-        step=step_of(JOBS.comet),
-        job=order_of(JOBS.comet),
+        settings=CONFIG.comet,
+        external_inputs=comet_files,
     shell:
-        STEP_ON_DEVICE
+        step("evaluate.comet")

@@ -1,12 +1,18 @@
 # Everything that reaches into Snakemake or its Slurm plugin. pyproject.toml caps their versions,
 # and tests/workflow/test_scheduling.py tries each of these.
+import re
 import sys
+from contextlib import chdir
+from functools import cache
 from pathlib import Path
 
+from snakemake.jobs import Reason
 from snakemake.utils import min_version, update_config
 
 from casemt.config.loading import read_yaml
-from casemt.machine.slurm import Preemptions
+from casemt.machine.slurm import Preemptions, gpus_requested
+from casemt.runtime.job import Job, job_name
+from casemt.runtime.launch import CASEMT, JobSpec, or_exit
 
 min_version("9.27")
 
@@ -19,19 +25,111 @@ def is_cluster_job():
     return not workflow.is_main_process
 
 
-def config_as_typed():
-    """Read the config files again. Snakemake lets repeated keys pass, and takes names for numbers."""
-    merged = {}
-    for path in workflow.overwrite_configfiles or []:
-        update_config(merged, read_yaml(Path(path)))
-    update_config(merged, workflow.config_settings.config or {})
+def config_as_typed(default_file):
+    """Return the config, and the keys of it that the command line sets.
+
+    The files are read again, since Snakemake lets repeated keys pass and takes names for numbers.
+    """
+    overrides = workflow.config_settings.config or {}
     is_of_files = has_configfile() and config == workflow.config_settings.overwrite_config
-    return merged if is_of_files else config  # a module is handed its config
+    if not (default_file or is_of_files):
+        return config, []  # a module is handed its config
+    merged = {}
+    for path in workflow.overwrite_configfiles or [default_file]:
+        update_config(merged, or_exit(read_yaml, Path(path)))
+    update_config(merged, overrides)
+    return merged, list(overrides)
 
 
-def force(outputs):
-    """Have a job run if the targets need it, whatever the dates and .snakemake/ say."""
-    workflow.dag.forcefiles.update(map(str, outputs))
+@cache
+def steps_of_rules():
+    """Return the step of each rule that has one. Another workflow's rules are left out."""
+    ours = (rule for rule in workflow.rules if rule.module_globals is globals())
+    found = ((rule, re.search(r"casemt:q} step (\S+)", rule.shellcmd or "")) for rule in ours)
+    return {rule: step[1] for rule, step in found if step}
+
+
+@cache
+def producer_of(path):
+    """Return the name of the job that writes a file. A cluster job's DAG does not hold that job."""
+    for rule, step in steps_of_rules().items():
+        for output in rule.output:
+            if match := output.match(path):
+                return job_name(step, match.groupdict())
+
+
+def describe(jobs):
+    """Return casemt's description of each of Snakemake's jobs that runs a step."""
+    steps = steps_of_rules()
+    return {
+        job: Job.of_rule(steps[job.rule], job, [producer_of(str(file)) for file in job.input])
+        for job in jobs
+        if job.rule in steps
+    }
+
+
+class Explained(Reason):
+    """Makes Snakemake run a job, and print the reason in casemt's words."""
+
+    def __init__(self, text):
+        super().__init__()
+        self.forced, self.text = True, text
+
+    def __str__(self):
+        return self.text
+
+    def get_names(self):
+        yield self.text.partition(":")[0].lower()
+
+
+def redirect_targets(dag, launch):
+    """Let `check` and the files inside an output folder be targets, which Snakemake does not."""
+    by_name = {rule.name: rule for rule in workflow.rules if rule.module_globals is globals()}
+    if (check := by_name.get("check")) in dag.targetrules:
+        dag.targetrules = dag.targetrules - {check} | {by_name["checks"]}
+    if "report" in by_name and workflow.default_target == "report":
+        dag.targetfiles = {launch.output_for(file) for file in dag.targetfiles}
+
+
+def decide_by_records(launch):
+    """Hand each job to its step, and run it if its record differs, whatever the dates say."""
+    build_dag = workflow._build_dag
+
+    def build_dag_with_records():
+        dag, update_needrun = workflow.dag, workflow.dag.update_needrun
+
+        async def force_outdated_jobs(**options):
+            del dag.update_needrun  # once is enough
+            jobs = describe(dag.jobs)
+            reasons = launch.reasons_to_run(jobs.values())
+            for job, described in jobs.items():
+                if reason := reasons.get(described):
+                    dag._reason[job] = Explained(reason)
+            await update_needrun(**options)
+
+        # Snakemake does not track params that take `threads`, `resources` or `output`.
+        for step_rule in steps_of_rules():
+            step_rule.set_params(
+                casemt=lambda wildcards, threads: CASEMT,
+                gpus=lambda wildcards, resources: gpus_requested(dict(resources.items())),
+                job_spec=lambda wildcards, output: JobSpec(launch, output[0]),
+            )
+        if workflow.execution_settings and not workflow.dryrun:  # here, as a module has no onstart
+            or_exit(launch.plan.kept.save, launch.plan.layout.root)
+        keep_in_place(launch.plan.layout.root)
+        redirect_targets(dag, launch)
+        dag.update_needrun = force_outdated_jobs
+        build_dag()
+
+    workflow._build_dag = build_dag_with_records
+
+
+def describe_without_running(scratch):
+    """Return the jobs that the targets need. Snakemake's own files go to the folder `scratch`."""
+    with chdir(scratch):
+        workflow._prepare_dag(forceall=True, ignore_incomplete=True, lock_warn_only=True)
+        workflow.async_run(workflow.dag.init())
+    return list(describe(workflow.dag.jobs).values())
 
 
 def keep_in_place(root):
@@ -58,9 +156,9 @@ def on_certain_failure(has_failed, ends_the_run):
     handle_error = scheduler._handle_error
 
     def handle(job, *args, **kwargs):
-        if job.log and has_failed(job.log[0]):
+        if job.rule in steps_of_rules() and has_failed(job.output[0]):
             job.attempt = job.restart_times + 1
-            scheduler.keepgoing = scheduler.keepgoing and not ends_the_run(job.log[0])
+            scheduler.keepgoing = scheduler.keepgoing and not ends_the_run(job.output[0])
         handle_error(job, *args, **kwargs)
 
     scheduler._handle_error = handle

@@ -1,103 +1,80 @@
-# One model is prepared before the next, so that the first trains while the others are encoded.
-PRIORITY = {model: 3 - number / len(PLAN.models) for number, model in enumerate(PLAN.models)}
-
-
 rule fit:
+    """Fit a method's case handling and its subword model."""
     input:
-        inputs_of(JOBS.fit),
+        shards=clean_shards,
+        statistics=filter_statistics_of_pair,
     output:
-        directory(at(AT.method)),
+        method=directory("<results>/prepared/{direction}/{system}/method"),
     log:
-        log_of(JOBS.fit),
-    priority: lambda wildcards: PRIORITY[wildcards.direction, wildcards.system]
+        "<results>/logs/fit/{direction}/{system}.log",
+    priority: preparation_priority
     conda:
-        ENVIRONMENT
+        "../envs/environment.yaml"
     params:
-        step=step_of(JOBS.fit),
-        job=order_of(JOBS.fit),
+        settings=method_settings,
+        case_sample=CONFIG.case_sample,
+        subword_sample=CONFIG.subword_sample,
+        augmentation=augmentation_rates,
+        size=train_size,
+        is_reversed=is_reversed,
+        is_tokenized=is_tokenized,
     shell:
-        STEP
+        step("prepare.fit")
 
 
 rule fit_restorer:
+    """Fit the restorer that a direction's +restore systems share."""
     input:
-        inputs_of(JOBS.fit_restorer),
+        shards=clean_shards,
+        statistics=filter_statistics_of_pair,
     output:
-        directory(at(AT.restorer)),
+        restorer=directory("<results>/prepared/{direction}/restorer"),
     log:
-        log_of(JOBS.fit_restorer),
+        "<results>/logs/fit_restorer/{direction}.log",
     conda:
-        ENVIRONMENT
+        "../envs/environment.yaml"
     params:
-        step=step_of(JOBS.fit_restorer),
-        job=order_of(JOBS.fit_restorer),
+        case_sample=CONFIG.case_sample,
+        is_reversed=is_reversed,
+        is_tokenized=is_tokenized,
     shell:
-        STEP
+        step("prepare.fit_restorer")
 
 
 rule encode:
+    """Augment a shard, and encode it with a fitted method."""
     input:
-        inputs_of(JOBS.encode),
+        shard=clean_shard,
+        earlier=earlier_shards_if_sampled,
+        method=rules.fit.output.method,
     output:
-        temp(directory(at(AT.encoded))),
+        encoded=temp(directory("<results>/prepared/{direction}/{system}/encoded/{shard}")),
     log:
-        log_of(JOBS.encode),
-    priority: lambda wildcards: PRIORITY[wildcards.direction, wildcards.system]
+        "<results>/logs/encode/{direction}/{system}/{shard}.log",
+    priority: preparation_priority
     conda:
-        ENVIRONMENT
+        "../envs/environment.yaml"
     params:
-        step=step_of(JOBS.encode),
-        job=order_of(JOBS.encode),
+        augmentation=augmentation_rates,
+        size=train_size,
+        is_reversed=is_reversed,
+        is_tokenized=is_tokenized,
     shell:
-        STEP
+        step("prepare.encode")
 
 
 rule assemble:
+    """Join the encoded shards, and encode the dev set: this is all that Marian reads."""
     input:
-        inputs_of(JOBS.assemble),
+        encoded=encoded_shards,
+        method=rules.fit.output.method,
+        dev=dev_set,
     output:
-        directory(at(AT.corpus)),
+        corpus=directory("<results>/prepared/{direction}/{system}/corpus"),
     log:
-        log_of(JOBS.assemble),
+        "<results>/logs/assemble/{direction}/{system}.log",
     priority: 4
     conda:
-        ENVIRONMENT
-    params:
-        step=step_of(JOBS.assemble),
-        job=order_of(JOBS.assemble),
+        "../envs/environment.yaml"
     shell:
-        STEP
-
-
-rule screen_direction:
-    input:
-        inputs_of(JOBS.screen_direction),
-    output:
-        at(AT.screened),
-    log:
-        log_of(JOBS.screen_direction),
-    conda:
-        ENVIRONMENT
-    params:
-        step=step_of(JOBS.screen_direction),
-        job=order_of(JOBS.screen_direction),
-    shell:
-        STEP
-
-
-rule screen:
-    input:
-        inputs_of(JOBS.screen),
-    output:
-        tables=update(directory(at(AT.screen))),
-        values=at(AT.screen_values),
-    log:
-        log_of(JOBS.screen),
-    localrule: True
-    conda:
-        ENVIRONMENT
-    params:
-        step=step_of(JOBS.screen),
-        job=order_of(JOBS.screen),
-    shell:
-        STEP
+        step("prepare.assemble")

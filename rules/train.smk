@@ -1,40 +1,25 @@
-rule check:
-    input:
-        inputs_of(JOBS.check),
-    output:
-        at(AT.check),
-    log:
-        log_of(JOBS.check),
-    priority: 10
-    conda:
-        ENVIRONMENT
-    resources:
-        gpu=0,
-    params:
-        step=step_of(JOBS.check),
-        job=order_of(JOBS.check),
-    shell:
-        STEP_ON_DEVICE
-
-
 rule train:
+    """Train one model. Its checkpoints are no output, because Snakemake would delete them."""
     input:
-        inputs_of(JOBS.train),
+        corpus=rules.assemble.output.corpus,
+        method=rules.fit.output.method,
+        trial=trial_of_training,
     output:
-        model=at(AT.model),
-        record=at(AT.training),
+        model="<results>/runs/{direction}/{system}/seed-{seed}/model.npz",
+        summary="<results>/runs/{direction}/{system}/seed-{seed}/training.json",
     log:
-        log_of(JOBS.train),
+        "<results>/logs/train/{direction}/{system}/seed-{seed}.log",
     benchmark:
-        log_of(JOBS.train).removesuffix(".log") + ".tsv"
+        "<results>/logs/train/{direction}/{system}/seed-{seed}.tsv"
     priority: 4
     conda:
-        ENVIRONMENT
+        "../envs/environment.yaml"
     threads: 1
     resources:
         gpu=0,
     params:
-        step=step_of(JOBS.train),
-        job=order_of(JOBS.train),
+        options=marian_options,
+        peers=untracked(trainings_with_fitted_batches),
+        external_inputs=files_in_marian_options,
     shell:
-        STEP_ON_DEVICE
+        step("train.train")

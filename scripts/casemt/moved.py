@@ -7,6 +7,7 @@ from importlib.machinery import ModuleSpec
 from types import ModuleType
 
 MOVED = {
+    "experiment.job": "runtime.job",
     "experiment.checks": "study.checks",
     "experiment.config": "config.schema",
     "experiment.downloads": "study.downloads",

@@ -217,7 +217,7 @@ def test_an_entry_in_the_registry_is_all_that_a_new_metric_needs(monkeypatch, tm
     rows = []
     for system in lines:
         files = tmp_path / "samples", tmp_path / "t" / "values"
-        evaluate.score([("original", Path(system))], False, tmp_path, listed, *files)
+        evaluate.score([Path(system)], ["original"], False, tmp_path, listed, *files)
         rows += score_rows({"direction": "en-de", "system": system, "seed": 1}, files[1])
     write_tsv(tmp_path / "scores.tsv", SCORE_COLUMNS, rows)
     (table,) = score_tables.metrics(Results.load(tmp_path))

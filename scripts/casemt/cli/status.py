@@ -12,10 +12,9 @@ from casemt.marian.options import identity, limits
 from casemt.marian.training import FINISHED, TRAIN_LOG
 from casemt.report.render import as_plain_text
 from casemt.report.table import Cell, Table
+from casemt.runtime.graph import Graph
 from casemt.runtime.job import Job
-from casemt.runtime.jobs import Jobs
 from casemt.runtime.notices import failures, retraining
-from casemt.runtime.records import Records
 from casemt.steps import collect
 from casemt.study.plan import Evaluation, Plan, Run
 
@@ -31,43 +30,40 @@ def _duration(seconds: float) -> str:
 
 class Status:
     def __init__(self, plan: Plan) -> None:
-        self._plan, self._jobs = plan, Jobs(plan)
-        self._records = Records(plan.layout, plan.downloader)
-
-    def _is_done(self, job: Job) -> bool:
-        return self._records.is_current(job) and all(map(Path.exists, job.outputs))
+        self._plan, self._graph = plan.selected, Graph.read(plan)
 
     def _is_blocked(self, job: Job, seen: set[Job]) -> bool:
-        """Whether it has failed, or something that it needs has."""
-        if job in seen or self._records.is_current(job):
+        """Return whether a job has failed, or one that it needs has."""
+        if job in seen or self._graph.is_current(job):
             return False
         seen.add(job)
-        return bool(self._records.failure(job)) or any(
-            self._is_blocked(j, seen) for j in job.inputs
+        return bool(self._graph.records.failure(job)) or any(
+            self._is_blocked(each, seen) for each in self._graph.upstream(job)
         )
 
     def _planned_folder(self, run: Run) -> Path | None:
-        """The run's last training, if that has the present data and options."""
-        job = self._jobs.train(*astuple(run))
-        folder = history.current_folder(self._plan.layout.checkpoints(*astuple(run)))
-        corpus = job.settings["corpus"]
-        if not (folder and self._records.is_current(corpus)):
+        """Return the run's last training, if that has the present data and options."""
+        layout = self._plan.layout
+        folder = history.current_folder(layout.checkpoints(*astuple(run)))
+        corpus = layout.corpus(run.direction, run.system)
+        if not (folder and self._graph.is_current(self._graph.producer(corpus))):
             return None
-        stored, summary = history.settings_of(folder), corpus.outputs[0] / SUMMARY
+        stored, summary = history.settings_of(folder), corpus / SUMMARY
         data = read_json(summary)["digest"] if summary.exists() else stored["data"]
-        return folder if stored == identity(job.settings["options"]) | {"data": data} else None
+        options = self._graph.producer(layout.model(*astuple(run))).settings["options"]
+        return folder if stored == identity(options) | {"data": data} else None
 
     def _state(self, run: Run, folder: Path | None) -> str:
-        job = self._jobs.train(*astuple(run))
+        model = self._plan.layout.model(*astuple(run))
         if folder and history.is_running(folder):
             return "training"
-        if self._is_done(job):
+        if self._graph.is_done(model):
             return "done"
-        if self._is_blocked(job, set()):
+        if self._is_blocked(self._graph.producer(model), set()):
             return "failed"
         if folder:
             return "waiting" if (folder / FINISHED).exists() else "interrupted"
-        return "outdated" if job.outputs[0].exists() else "waiting"
+        return "outdated" if model.exists() else "waiting"
 
     def _training(self, run: Run) -> dict[str, str]:
         folder = self._planned_folder(run)
@@ -88,10 +84,9 @@ class Status:
         return facts
 
     def _finished(self, evaluation: Evaluation) -> list[Path]:
-        """Its measures, as far as they are up to date."""
-        score, *others = self._jobs.measures(evaluation)
-        done = [score, *filter(self._is_done, others)] if self._is_done(score) else []
-        return [job.outputs[0] for job in done]
+        """Return an evaluation's measures, as far as they are up to date."""
+        score, *others = self._plan.measures(evaluation)
+        return [score, *filter(self._graph.is_done, others)] if self._graph.is_done(score) else []
 
     def _table(self) -> Table:
         plan = self._plan
@@ -113,7 +108,7 @@ class Status:
 
     def as_text(self) -> str:
         table = as_plain_text(self._table())
-        notes = [*retraining(self._jobs, self._records), *failures(self._jobs, self._records)]
+        notes = [*retraining(self._graph), *failures(self._graph)]
         if " outdated" in table:
             notes.append(
                 "Outdated: made with other settings or data, or by an earlier casemt. The next run "
@@ -123,12 +118,12 @@ class Status:
 
     def gather(self, out: Path) -> None:
         """Write the result tables of the runs that have been scored."""
-        plan, data = self._plan, self._jobs.data()
+        plan, layout, is_done = self._plan, self._plan.layout, self._graph.is_done
         measures = {each: self._finished(each) for each in plan.evaluations.values()}
         if not any(measures.values()):
             raise CasemtError("No system has been scored yet, so there are no tables to make.")
-        is_filtered = all(map(self._is_done, data.inputs))
-        pairs = list(plan.corpora) if is_filtered else []
-        trained = [run for run in plan.trainings if self._is_done(self._jobs.train(*astuple(run)))]
+        needed = (make(p) for p in plan.corpora for make in (layout.statistics, layout.overlap))
+        pairs = list(plan.corpora) if all(map(is_done, needed)) else []
+        trained = [run for run in plan.trainings if is_done(layout.model(*astuple(run)))]
         collect.write_data_tables(plan.layout, pairs, out)
         collect.write_results(plan, measures, trained, pairs, out)

@@ -14,8 +14,10 @@ import time
 from argparse import Namespace
 from collections.abc import Callable
 from contextlib import suppress
+from dataclasses import is_dataclass
 from pathlib import Path
-from typing import Any, get_type_hints
+from types import NoneType
+from typing import Any, get_args, get_type_hints
 
 from pydantic import TypeAdapter
 
@@ -23,6 +25,7 @@ from casemt.config.packaged import RUN_PID
 from casemt.errors import CasemtError, Interrupted
 from casemt.io.files import write_json
 from casemt.machine.disks import describe_disk, full_disks
+from casemt.runtime.job import Job
 from casemt.runtime.records import Records
 from casemt.sources.download import Downloader
 from casemt.study.layout import Layout
@@ -42,11 +45,11 @@ def _function(name: str) -> Callable[..., list[str] | None]:
     return found  # type: ignore[no-any-return]
 
 
-def _read_order(name: str) -> dict[str, Any]:
+def _read_spec(name: str) -> dict[str, Any]:
     with suppress(ValueError, LookupError, TypeError):
-        order = {} if sys.stdin.isatty() else json.load(sys.stdin.buffer)
-        if order["made_of"]["step"] == name:
-            return dict(order)
+        spec = {} if sys.stdin.isatty() else json.load(sys.stdin.buffer)
+        if spec["job"]["step"] == name:
+            return dict(spec)
     raise CasemtError(f"{name} reads its job from standard input: see the job's log's first line.")
 
 
@@ -63,27 +66,44 @@ def _stop_with(pid: int) -> None:
     os.kill(os.getpid(), signal.SIGTERM)
 
 
-def _start_log(layout: Layout, order: dict[str, Any]) -> None:
+def _start_log(log: Path, spec: dict[str, Any]) -> None:
     """Begin the job's log with the command that does the job again."""
-    saved = layout.order(order["name"])
-    write_json(saved, order)
-    handler = logging.FileHandler(layout.log(order["name"]), "w", encoding="utf-8")
+    saved = log.with_suffix(".json")
+    write_json(saved, spec)
+    handler = logging.FileHandler(log, "w", encoding="utf-8")
     handler.setFormatter(logging.Formatter("[%(asctime)s] %(message)s"))
     logger.addHandler(handler)
     logger.debug("casemt %s < %s", shlex.join(sys.argv[1:]), shlex.quote(str(saved)))
 
 
-def _arguments(function: Callable[..., Any], given: dict[str, Any], ready: dict[str, Any]) -> Any:
-    """A step's arguments: from the order, as its annotations have them, or those at hand."""
-    return {
-        name: TypeAdapter(kind).validate_python(given[name]) if name in given else ready[name]
-        for name, kind in get_type_hints(function).items()
-        if name in given or name in ready
-    }
+def _arguments(target: Any, values: dict[str, Any], taken: set[str]) -> dict[str, Any]:
+    """Return a step's arguments, each converted to its annotation, and add their names to `taken`.
+
+    A dataclass that is not among the values is put together from them.
+    """
+    arguments = {}
+    for name, kind in get_type_hints(target).items():
+        if name in values:
+            taken.add(name)
+            is_absent = values[name] == [] and NoneType in get_args(kind)  # an optional input
+            is_ready = type(values[name]) is kind
+            value = None if is_absent else values[name]
+            arguments[name] = value if is_ready else TypeAdapter(kind).validate_python(value)
+        elif isinstance(kind, type) and is_dataclass(kind):
+            arguments[name] = kind(**_arguments(kind, values, taken))
+    return arguments
+
+
+def _call(function: Callable[..., list[str] | None], job: Job, at_hand: dict[str, Any]) -> Any:
+    taken: set[str] = set()
+    arguments = _arguments(function, at_hand | job.untracked | job.settings, taken)
+    if unknown := [name for name in job.params if name not in taken]:
+        raise CasemtError(f"The rule has params that {job.step} does not take: {unknown}.")
+    return function(**arguments)
 
 
 def cause_of(error: Exception, out: Path) -> str:
-    """What went wrong. A full disk comes first, whatever the program that met it made of it."""
+    """Say what went wrong. A full disk comes first, whatever the program that met it made of it."""
     disk = full_disks([out, Path(tempfile.gettempdir())])
     if isinstance(error, OSError):
         if error.errno in (errno.ENOSPC, errno.EDQUOT):
@@ -97,34 +117,34 @@ def cause_of(error: Exception, out: Path) -> str:
 
 
 def step(arguments: Namespace) -> None:
-    function, order = _function(arguments.name), _read_order(arguments.name)
-    layout, name = Layout(Path(order["root"])), order["name"]
-    downloader = TypeAdapter(Downloader).validate_python(order["downloader"])
-    records, outputs = Records(layout, downloader), list(map(Path, order["outputs"]))
+    started_ns = time.time_ns()
+    function, spec = _function(arguments.name), _read_spec(arguments.name)
+    job, layout = Job(**spec["job"]), Layout(Path(spec["root"]))
+    downloader = TypeAdapter(Downloader).validate_python(spec["downloader"])
+    records, out = Records(layout, downloader), Path(job.outputs[0])
     at_hand = {
         "threads": arguments.threads,
         "gpus": arguments.gpus,
-        "marian_bin": order["marian_bin"],
+        "marian_bin": spec["marian_bin"],
         "layout": layout,
         "downloader": downloader,
         "digests": records.digests,
-        "out": outputs[0],
+        "out": out,
     }
     if pid := os.environ.get(RUN_PID):
         threading.Thread(target=_stop_with, args=[int(pid)], daemon=True).start()
     record = None
     try:
-        _start_log(layout, order)
-        record = records.begin(name, order["made_of"], order["inputs"], order["watched"])
-        given = order["made_of"]["settings"] | order["local"]
-        also_read = function(**_arguments(function, given, at_hand))
-        records.finish(name, record, outputs, also_read or [])
+        _start_log(Path(job.log), spec)
+        record = records.begin(job)
+        also_read = _call(function, job, at_hand)
+        records.finish(job, record, also_read or [], started_ns)
     except Interrupted:
         raise
     except Exception as error:
         logger.debug("The job failed here:", exc_info=not isinstance(error, CasemtError))
-        cause = cause_of(error, outputs[0])
+        cause = cause_of(error, out)
         if record:
             with suppress(OSError):
-                records.fail(name, record, cause)
+                records.fail(job, record, cause)
         raise CasemtError(cause) from error

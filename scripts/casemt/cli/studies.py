@@ -16,15 +16,18 @@ from casemt.study.planning import plan_study
 
 logger = logging.getLogger(__name__)
 
-_TARGETS = ("data", "screen", "tables", "report")
+_TARGETS = ("data", "screen", "check", "tables", "report")
+_CLONES_CONFIG, _CLONES_RULES = Path("config/config.yaml"), Path("rules/internals.smk")
 _PROFILES = ("gpu", "slurm")
 _PROFILE_FLAGS = ("--profile", "--workflow-profile")
 
 
 def _config_file(name: str | None) -> Path:
     presets = {path.stem: path for path in PRESETS.glob("*.yaml") if path != DEMO} | {"demo": DEMO}
-    if name is None or Path(name).is_file():
-        return Path(name) if name else DEMO
+    if name is None:  # in a clone, casemt may be installed from elsewhere
+        return _CLONES_CONFIG if _CLONES_CONFIG.is_file() and _CLONES_RULES.is_file() else DEMO
+    if Path(name).is_file():
+        return Path(name)
     preset = name.removeprefix("config/").removesuffix(".yaml")
     if preset not in presets:
         raise CasemtError(f"There is no config file or preset '{name}'. {suggest(name, presets)}")
@@ -67,12 +70,11 @@ def run(words: list[str]) -> None:
         is_ours = options[position + 1].removeprefix("profiles/") in _PROFILES
         if word == "--workflow-profile" or (word == "--profile" and is_ours):
             options[position + 1] = _profile(options[position + 1])
-    if not is_named and Path("config.yaml").exists() and "--configfile" not in options:
-        logger.info("Running the demo. For the config here: casemt run config.yaml")
     if not {"--directory", "-d"} & set(options):
         require_writable(Path())  # Snakemake would fail on its own log, with a traceback
     # --snakefile ends the list of config files, so that a target may come next.
-    named = ["--configfile", str(config)] if is_named else []
+    is_chosen = is_named or (config != DEMO and "--configfile" not in options)
+    named = ["--configfile", str(config)] if is_chosen else []
     command = [sys.executable, "-m", "snakemake", *named, "--snakefile", str(SNAKEFILE), *options]
     os.execv(sys.executable, command)
 
@@ -80,7 +82,7 @@ def run(words: list[str]) -> None:
 def urls(arguments: Namespace) -> None:
     from casemt.study.downloads import urls_of
 
-    for url in urls_of(_plan(arguments)):
+    for url in urls_of(_plan(arguments).selected):
         print(url)
 
 

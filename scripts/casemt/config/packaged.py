@@ -1,9 +1,6 @@
 """Where the workflow's own files are: inside an installed package, or in a checkout."""
 
-from functools import cache
 from pathlib import Path
-
-from casemt.io.files import file_digest, json_digest
 
 _PACKAGE = Path(__file__).parents[1]
 WORKFLOW = _PACKAGE / "workflow" if (_PACKAGE / "workflow").is_dir() else _PACKAGE.parents[1]
@@ -23,10 +20,3 @@ def with_examples(words: list[str]) -> list[str]:
         else word
         for word in words
     ]
-
-
-@cache
-def code_digest(folder: str) -> str:
-    """Changes when a folder of the package is edited, which Snakemake would not notice."""
-    files = sorted(path for path in (_PACKAGE / folder).glob("*.*") if path.is_file())
-    return json_digest(list(map(file_digest, files)))[:12]

@@ -192,6 +192,11 @@ class Timing(Block):
     seeds: NonNegativeInt = 1
 
 
+class Only(Block):
+    pairs: Annotated[list[LangPair], *Listed] = Field(default_factory=list)
+    systems: Annotated[list[System], *Listed] = Field(default_factory=list)
+
+
 class Config(Block):
     name: StudyName
     pairs: Annotated[dict[LangPair, Pair], Field(min_length=1)]
@@ -200,6 +205,7 @@ class Config(Block):
     # Marian takes seed 0 to mean "use the clock".
     seeds: Annotated[list[PositiveInt], Field(min_length=1), *Listed] = [1]  # noqa: RUF012
     baseline: System | None = None
+    only: Only = Field(default_factory=Only)
 
     external: dict[NewName, External] = Field(default_factory=dict)
 
@@ -225,6 +231,7 @@ class Config(Block):
     published: Literal["etchegoyhen2020", "jain2023"] | None = None
 
     mirror: str | None = None
+    offline: bool = False
     downloads: str = "resources/downloads"
     checksums: dict[str, Checksum] = Field(default_factory=dict)
     marian_bin: str | None = None

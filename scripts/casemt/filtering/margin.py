@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from casemt.corpus.shards import Pair
+from casemt.errors import CasemtError
 from casemt.filtering.filters import Margin
 
 _NEIGHBOURS = 5
@@ -11,12 +12,23 @@ _SHUFFLED_TO_DROP = 0.98
 _SIMILARITIES_AT_ONCE = 100_000_000
 
 
+def load_model(name: str, device: str, may_download: bool) -> Any:
+    """Load a sentence-transformers model from a folder or from Hugging Face's cache."""
+    from sentence_transformers import SentenceTransformer
+
+    try:
+        return SentenceTransformer(name, device=device, local_files_only=not may_download)
+    except OSError as error:
+        advice = "" if may_download else " It is fetched by the rule download_margin_model."
+        raise CasemtError(
+            f"The margin rule's model {name} does not load: {error}{advice}"
+        ) from error
+
+
 class MarginFilter:
     def __init__(self, settings: Margin, use_gpu: bool) -> None:
-        from sentence_transformers import SentenceTransformer
-
         self._threshold = settings.threshold
-        self._model = SentenceTransformer(settings.model, device="cuda" if use_gpu else "cpu")
+        self._model = load_model(settings.model, "cuda" if use_gpu else "cpu", may_download=False)
 
     def keeps(self, pairs: Sequence[Pair]) -> list[bool]:
         """Neighbours are sought among these pairs, which must be in random order."""

@@ -1,9 +1,20 @@
-"""Telling a job that Slurm has pre-empted for good from one that it will start again."""
+"""What casemt must know of Slurm: how GPUs are asked for, and when a pre-empted job is lost."""
 
+import re
 import time
 from collections.abc import Callable, Mapping
 
 _SECONDS_TO_REQUEUE = 300
+_GPUS_IN_GRES = re.compile(
+    r"(?:^|,)gpu(?::[^:,]*[^\d:,][^:,]*)?(?::(\d+))?(?:,|$)"
+)  # gpu[:type][:N]
+
+
+def gpus_requested(resources: Mapping[str, object]) -> int:
+    """Return how many GPUs a job's resources ask for, by `gpu`, `gpu_model` or `gres`."""
+    by_gres = _GPUS_IN_GRES.search(str(resources.get("gres")).strip("'\""))
+    others = int(by_gres[1] or 1) if by_gres else int("gpu_model" in resources)
+    return int(str(resources.get("gpu", 0))) or others
 
 
 class Preemptions:

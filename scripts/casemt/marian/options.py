@@ -1,11 +1,15 @@
 """Which of a recipe's options go where, and which cannot work."""
 
+import os
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import cache
 from math import gcd, inf
+from pathlib import Path
 from typing import Any
 
 from casemt.errors import CasemtError
+from casemt.io.files import file_digest
 from casemt.marian.process import Machine, Options
 
 SET_BY_CASEMT = {
@@ -50,6 +54,10 @@ _NO_EFFECT_ON_THE_MODEL = (
 )
 _OVERFLOW_GUARDS = ("fp16", "cost-scaling", "dynamic-gradient-scaling", "check-gradient-nan")
 _GPU_ONLY = ("fp16", "check-nan", "check-gradient-nan")
+_NAME_FILES = (
+    *("pretrained-model", "embedding-vectors", "guided-alignment", "data-weighting"),
+    *("ulr-query-vectors", "ulr-keys-vectors", "valid-script-path", "shortlist"),
+)
 _DEFAULT_FREQUENCY = "10000u"
 _DEFAULT_PATIENCE = 10
 _DEFAULT_WORKSPACE = 2048
@@ -57,12 +65,40 @@ _MOST_FITTED_ON_A_CPU = 64  # MB; fitting batches to more takes many minutes
 _LIMIT = re.compile(r"([\d.]+(?:e\d+)?)([KMGT]?)([ute]?)")
 
 
+def _is_file(option: str, value: object) -> bool:
+    may_be = isinstance(value, str) and (option in _NAME_FILES or value.startswith("/"))
+    return may_be and os.path.isfile(str(value))
+
+
+def files_named(options: Options) -> list[str]:
+    """Return the files that the options name, such as embedding vectors or a shortlist."""
+    lists = ((name, v if isinstance(v, list) else [v]) for name, v in options.items())
+    return [value for name, values in lists for value in values if _is_file(name, value)]
+
+
+def replace_files(options: Options, replace: Callable[[str], str]) -> dict[str, Any]:
+    """Return the options with a function applied to each path of a file among them."""
+
+    def replaced(name: str, value: Any) -> Any:
+        if isinstance(value, list):
+            return [replaced(name, each) for each in value]
+        return replace(value) if _is_file(name, value) else value
+
+    return {name: replaced(name, value) for name, value in options.items()}
+
+
+@cache
+def _content(path: str, _changed_ns: int) -> str:
+    return f"sha256:{file_digest(Path(path))}"
+
+
 def identity(options: Options) -> dict[str, Any]:
-    """Return the options that decide what a model learns."""
+    """Return the options that decide what a model learns. A file counts by its content."""
     ignored = set(_NO_EFFECT_ON_THE_MODEL)
     if not options.get("mini-batch-fit"):  # with it, memory sets the batch size
         ignored.add("workspace")
-    return {name: value for name, value in options.items() if name not in ignored}
+    deciding = {name: value for name, value in options.items() if name not in ignored}
+    return replace_files(deciding, lambda path: _content(path, os.stat(path).st_ctime_ns))
 
 
 def limits(options: Options) -> dict[str, float]:

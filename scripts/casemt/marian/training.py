@@ -18,7 +18,12 @@ from casemt.machine.disks import describe_disk, full_disks
 from casemt.machine.processes import running
 from casemt.marian import logs
 from casemt.marian.checkpoints import MODEL, VALID_LOG, Checkpoints, require_intact
-from casemt.marian.options import save_frequency, skips_bad_updates, validation_metric
+from casemt.marian.options import (
+    replace_files,
+    save_frequency,
+    skips_bad_updates,
+    validation_metric,
+)
 from casemt.marian.process import Machine, Options, arguments, failure
 
 logger = logging.getLogger(__name__)
@@ -62,7 +67,7 @@ class Training:
 
         options: dict[str, Any] = {
             "tempdir": "tmp",  # the system's is often too small for a shuffled corpus
-            **self.options,
+            **replace_files(self.options, os.path.abspath),
             **self.machine.device_options(),
             "save-freq": save_frequency(self.options),
             "model": MODEL,

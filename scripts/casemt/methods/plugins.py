@@ -3,13 +3,13 @@
 from collections import defaultdict
 from functools import cache
 from importlib.metadata import EntryPoint, entry_points
-from importlib.util import find_spec
-from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.io.files import file_digest
 
 GROUP = "casemt.methods"
+
+loaded_packages: set[str] = set()
+"""The plug-ins that this process has loaded, whose code goes into a job's record."""
 
 
 @cache
@@ -26,21 +26,12 @@ def providers(name: str) -> list[str]:
     return [entry.dist.name if entry.dist else entry.module for entry in offered().get(name, [])]
 
 
-def code_digest(name: str) -> str:
-    """Changes when a plug-in is upgraded or its module is edited. Empty for other methods."""
-    if name not in offered():
-        return ""
-    entry = offered()[name][0]
-    module = find_spec(entry.module)
-    source = file_digest(Path(module.origin)) if module and module.origin else ""
-    return f"{entry.dist.version if entry.dist else ''} {source[:12]}"
-
-
 def load(name: str) -> object:
     entry, *rivals = offered()[name]
     packages = " and ".join(providers(name))
     if rivals:
         raise CasemtError(f"The packages {packages} both offer '{name}'. Uninstall one.")
+    loaded_packages.add(entry.module.partition(".")[0])
     try:
         return entry.load()
     except Exception as error:

@@ -7,11 +7,12 @@ import signal
 import sys
 import sysconfig
 import time
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 from types import FrameType
-from typing import Any, NoReturn
+from typing import Any, NoReturn, TypeVar
 
 import psutil
 
@@ -19,12 +20,14 @@ from casemt.config.packaged import RUN_PID
 from casemt.errors import CasemtError
 from casemt.io.files import json_digest, require_writable, try_lock
 from casemt.machine.disks import full_disks
+from casemt.runtime.graph import Graph
 from casemt.runtime.job import Job
-from casemt.runtime.jobs import Jobs
-from casemt.runtime.notices import failures, retraining
+from casemt.runtime.notices import failures, overruled_systems, retraining
 from casemt.runtime.records import Records
-from casemt.study.layout import PRINTED
+from casemt.study.layout import PRINTED, SCORES
 from casemt.study.planning import plan_study
+
+T = TypeVar("T")
 
 CASEMT = [sys.executable, "-P", "-m", "casemt"]
 """The casemt that Snakemake has imported, whatever the PATH and the working folder hold."""
@@ -40,25 +43,25 @@ def _exit(message: object) -> NoReturn:
     os._exit(1)
 
 
+def or_exit(function: Callable[..., T], *arguments: Any) -> T:
+    """Call a function, and end the run with its message if it fails."""
+    try:
+        return function(*arguments)
+    except CasemtError as error:
+        _exit(error)
+
+
 class Launch:
     """One run of a study. A job on a cluster, which reads the workflow again, is `is_job`."""
 
-    def __init__(self, config: Callable[[], Mapping[str, Any]], is_job: bool) -> None:
+    def __init__(self, config: Mapping[str, Any], overridden: Sequence[str], is_job: bool) -> None:
         # Last, so that an external system's `python` is the user's own.
         os.environ["PATH"] += os.pathsep + sysconfig.get_path("scripts")
         os.environ[RUN_PID] = str(os.getpid())
-        try:
-            self.plan = plan_study(config())
-        except CasemtError as error:
-            _exit(error)
-        self.jobs, self._is_job, self._start = Jobs(self.plan), is_job, time.time()
-        self._records = self._read_records()
+        self.plan = or_exit(plan_study, config)
+        self.graph = Graph(self.plan, [])
+        self._overridden, self._is_job, self._start = overridden, is_job, time.time()
         self._require_the_runs_config()
-        for note in [] if is_job else retraining(self.jobs, self._records):
-            _say(note)
-
-    def _read_records(self) -> Records:
-        return Records(self.plan.layout, self.plan.downloader)
 
     def _require_the_runs_config(self) -> None:
         """A cluster job reads the config when it starts, which may be days after its run did."""
@@ -68,48 +71,63 @@ class Launch:
             _exit("The config or recipe has changed since this run began. Start the run again.")
         os.environ[variable] = digest
 
-    def must_run(self, job: Job) -> bool:
-        return not self._is_job and self._records.is_outdated(job)
+    def output_for(self, target: str) -> str:
+        """Return the rule's output that holds a file, if the file is a table or a plot."""
+        layout, path = self.plan.layout, Path(target)
+        if path.parent in (layout.tables(), layout.plots(), layout.screen()):
+            return str(path.parent)
+        if path.parts[0] != "results" and path.suffix in (".md", ".csv", ".tex", ".tsv", ".html"):
+            _exit(
+                f"'{target}' is not a target. For all tables, use the target 'tables', or give a "
+                f"file's whole path, as in {layout.tables()}/NAME.md or {layout.table(SCORES)}."
+            )
+        return target
+
+    def reasons_to_run(self, jobs: Iterable[Job]) -> dict[Job, str | None]:
+        """Take the jobs that the targets need, and return why each of them is out of date."""
+        self.graph = Graph(self.plan, jobs)
+        if self._is_job:
+            return {}
+        overruled = overruled_systems(self.plan) if "systems" in self._overridden else []
+        for note in [*overruled, *retraining(self.graph)]:
+            _say(note)
+        return {job: self.graph.records.reason_to_run(job) for job in self.graph.jobs.values()}
 
     @cached_property
     def _catalogues_checksums(self) -> dict[str, str]:
         named = {url for source in self.plan.sources.values() for url in source.urls()}
         return {url: sum for url, sum in self.plan.config.checksums.items() if url not in named}
 
-    def order(self, job: Job) -> str:
-        """A job as its step reads it."""
-        downloader = self.plan.downloader
-        own = {url: downloader.checksums[url] for url in job.watched if url in downloader.checksums}
-        shared = {
+    def job_spec(self, output: str) -> str:
+        """Return the job that writes a file, as the JSON that `casemt step` reads."""
+        job, downloader = self.graph.producer(output), self.plan.downloader
+        own = {url: sum for url, sum in downloader.checksums.items() if url in job.external_inputs}
+        spec = {
+            "job": vars(job),
             "root": self.plan.layout.root,
             "marian_bin": self.plan.config.marian_bin,
             "downloader": vars(downloader) | {"checksums": self._catalogues_checksums | own},
         }
-        return json.dumps(job.order(shared))
+        return json.dumps(spec, default=str)
 
-    def hold(self) -> None:
+    def lock_and_forward_signals(self) -> None:
         """Lock the study. The system frees the lock when the process ends, however that is."""
-        try:
-            require_writable(self.plan.layout.root)
-        except CasemtError as error:
-            _exit(error)
+        or_exit(require_writable, self.plan.layout.root)
         if try_lock(self.plan.layout.lock()) is None:
             _exit(f"Another run of '{self.plan.config.name}' is alive. Wait for it, or stop it.")
-        self.plan.kept.save(self.plan.layout.root)
         for number in (signal.SIGINT, signal.SIGTERM):
             _pass_to_steps(number)
 
-    def _job_of(self, log: str) -> str:
-        return str(Path(log).relative_to(self.plan.layout.log("any").parent).with_suffix(""))
+    def has_failed(self, output: str) -> bool:
+        """Return whether a job has met an error in this run, and no mere interruption."""
+        name = self.graph.producer(output).name
+        record = Records(self.plan.layout, self.plan.downloader).of(name)
+        return "failure" in record and record != self.graph.records.of(name)
 
-    def has_failed(self, log: str) -> bool:
-        """Whether the job with this log has met an error in this run, and no mere interruption."""
-        record = self._read_records().of(self._job_of(log))
-        return "failure" in record and record != self._records.of(self._job_of(log))
-
-    def ends_the_run(self, log: str) -> bool:
-        """Whether a job's failure would leave the trainings useless, though they do not need it."""
-        return self._job_of(log).startswith(("build_set/", "own_variant/", "check/decoder-"))
+    def ends_the_run(self, output: str) -> bool:
+        """Return whether a job's failure would leave the trainings useless."""
+        name = self.graph.producer(output).name
+        return name.startswith(("build_set/", "own_variant/", "check/decoder-"))
 
     def print_news(self) -> None:
         """Print the main table of whatever this run has made."""
@@ -126,11 +144,22 @@ class Launch:
 
     def explain_failure(self) -> None:
         """Say what failed, after all that Snakemake has to say."""
-        found = failures(self.jobs, self._read_records(), self._start - 1)
-        advice = "Mend that and run the same command again. What has finished is kept."
+        found = failures(Graph(self.plan, self.graph.jobs.values()), self._start - 1)
+        advice = "Fix the error above and run the same command again. What has finished is kept."
         unknown = full_disks([self.plan.layout.root]) or "Run the same command again to carry on."
         message = "\n".join(["The run did not finish.", *found, advice if found else unknown])
         atexit.register(_say, message)
+
+
+@dataclass(frozen=True)
+class JobSpec:
+    """A job's JSON, which is made only when Snakemake puts it into the job's command."""
+
+    launch: Launch
+    output: str
+
+    def __str__(self) -> str:
+        return self.launch.job_spec(self.output)
 
 
 def _pass_to_steps(number: int) -> None:

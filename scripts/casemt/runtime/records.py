@@ -1,170 +1,191 @@
-"""What each result was made of, recorded in the results folder. This decides what is up to date.
+"""Each job's record in the results folder, which decides whether the job is up to date.
 
-A job's record holds its settings, the content of its inputs and of the outside files that it
-read, and the files that it wrote. No date is part of it.
+A record holds the job's settings, and digests of its inputs, of the outside files that it read, of
+the code that ran and of the files that it wrote. It also holds the versions of the libraries.
 """
 
 import time
-from collections.abc import Iterable, Mapping, Sequence
-from contextlib import suppress
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
 from casemt import __version__
-from casemt.errors import CasemtError
-from casemt.formats.opening import is_url
-from casemt.io.files import file_digest, json_digest, read_json, write_json
+from casemt.io.files import json_digest, write_json
 from casemt.io.stored import files_in
+from casemt.runtime import software
+from casemt.runtime.digests import Digests, read_if_whole, sha256, signature
 from casemt.runtime.job import Job
 from casemt.sources.download import Downloader
 from casemt.study.layout import Layout
 
 Record = dict[str, Any]
 
-_SETTLED_NANOSECONDS = 2 * 10**9  # a file that is changed again sooner may keep its times
-
-
-def _read(path: Path) -> Any:
-    try:
-        return read_json(path)
-    except (CasemtError, FileNotFoundError):
-        return None
+_MOST_NAMED = 5
+_SMALL_FILE = 100_000  # bytes; reading such a file costs less than caching its digest
 
 
 def _files_of(outputs: Iterable[Path]) -> list[Path]:
     return [file for o in outputs for file in (files_in(o).values() if o.is_dir() else [o])]
 
 
-@dataclass(frozen=True)
-class Digests:
-    """The content of files outside the results folder."""
+def _changed_keys(old: dict[str, Any], new: dict[str, Any]) -> Iterator[str]:
+    """Yield the names of the values that differ, with a dot for each level of nesting."""
+    for key in sorted(old | new):
+        before, now = old.get(key), new.get(key)
+        if isinstance(before, dict) and isinstance(now, dict):
+            yield from (f"{key}.{inner}" for inner in _changed_keys(before, now))
+        elif before != now:
+            yield key
 
-    cache: Path
-    downloader: Downloader
 
-    def _of_file(self, path: Path) -> str:
-        """Read a file only if it may have changed. Its ctime, unlike its date, cannot be set."""
-        stat, entry = path.stat(), self.cache / f"{json_digest(str(path))[:24]}.json"
-        sign = [stat.st_size, stat.st_mtime_ns, stat.st_ctime_ns, stat.st_ino]
-        if (known := _read(entry)) and known["sign"] == sign:
-            return str(known["digest"])
-        is_settled = time.time_ns() - stat.st_ctime_ns > _SETTLED_NANOSECONDS
-        digest = f"sha256:{file_digest(path)}"
-        if is_settled:
-            with suppress(OSError):
-                write_json(entry, {"sign": sign, "digest": digest})
-        return digest
-
-    def _of_path(self, path: Path, above: frozenset[Path]) -> str:
-        """Follow links, since a model's weights often lie behind one, but not round in circles."""
-        if not path.is_dir():
-            return self._of_file(path)
-        above |= {path.resolve()}
-        shown = (each for each in path.glob("[!.]*") if each.name != "__pycache__")
-        inside = (each for each in shown if each.exists() and each.resolve() not in above)
-        return json_digest({each.name: self._of_path(each, above) for each in inside})
-
-    def of(self, place: str) -> str | None:
-        """The digest of a file, a folder or a URL's file; None if that is not here."""
-        path = self.downloader.find(place) if is_url(place) else Path(place)
-        return self._of_path(path, frozenset()) if path and path.exists() else None
+def _listed(names: Sequence[str]) -> str:
+    more = f" and {len(names) - _MOST_NAMED} more" if len(names) > _MOST_NAMED else ""
+    return ", ".join(names[:_MOST_NAMED]) + more
 
 
 class Records:
+    """The records of one study. Each is read once, when it is first asked for."""
+
     def __init__(self, layout: Layout, downloader: Downloader) -> None:
         self._layout, self._checksums = layout, downloader.checksums
         self.digests = Digests(layout.digests(), downloader)
+        self._source_digest = cache(partial(software.digest_of_source, digests=self.digests))
+        self._external_digest = cache(self.digests.of)
         self._read: dict[str, Record] = {}
-        self._is_current: dict[Job, bool] = {}
 
     def of(self, name: str) -> Record:
-        """A job's record as it was when first asked for; empty if there is none."""
+        """Return a job's record, which is empty if the job has never run."""
         if name not in self._read:
-            self._read[name] = _read(self._layout.record(name)) or {}
+            self._read[name] = read_if_whole(self._layout.record(name)) or {}
         return self._read[name]
 
     def _contents(self, names: Iterable[str]) -> dict[str, str | None]:
         return {name: self.of(name).get("content") for name in names}
 
-    def _demands(self, places: Iterable[str]) -> dict[str, str]:
-        """The checksums that the config gives for these places."""
-        return {place: self._checksums[place] for place in places if place in self._checksums}
+    def versions_behind(self, names: Iterable[str]) -> dict[str, str]:
+        """Return the versions that these jobs, and all before them, were done with."""
+        versions, waiting, seen = defaultdict(set), list(names), set()
+        while waiting:
+            if (name := waiting.pop()) not in seen and (record := self.of(name)):
+                seen.add(name)
+                waiting += record["inputs"]
+                used = {"casemt": record["casemt"], **record.get("libraries", {})}
+                for library, version in used.items():
+                    versions[library].add(version)
+        return {library: "; ".join(sorted(versions[library])) for library in sorted(versions)}
 
     # Writing
 
-    def begin(self, name: str, made_of: Record, inputs: list[str], watched: list[str]) -> Record:
-        """Void a job's record before its outputs change, and return what it starts from."""
+    def begin(self, job: Job) -> Record:
+        """Void a job's record before its outputs change, and return what the job starts from."""
         record = {
             "casemt": __version__,
-            "made_of": made_of,
-            "inputs": self._contents(inputs),
-            "outside": {place: self.digests.of(place) for place in watched},
+            "settings": job.settings,
+            "inputs": self._contents(job.upstream),
+            "outside": {location: self.digests.of(location) for location in job.external_inputs},
         }
-        write_json(self._layout.record(name), record)
+        write_json(self._layout.record(job.name), record)
         return record
 
-    def fail(self, name: str, record: Record, cause: str) -> None:
-        write_json(self._layout.record(name), record | {"failure": cause, "failed": time.time()})
+    def fail(self, job: Job, record: Record, cause: str) -> None:
+        failure = {"failure": cause, "failed": time.time()}
+        write_json(self._layout.record(job.name), record | failure)
 
-    def finish(self, name: str, record: Record, outputs: Sequence[Path], read: list[str]) -> None:
-        """`read` are outside places that only the job could tell."""
-        known = dict.fromkeys(read) | record["outside"]
-        outside = {place: digest or self.digests.of(place) for place, digest in known.items()}
-        files = _files_of(outputs)
-        made = {
+    def finish(self, job: Job, record: Record, also_read: list[str], started_ns: int) -> None:
+        """Complete a job's record. `also_read` are external inputs that only the step knew of."""
+        known = dict.fromkeys(also_read) | record["outside"]
+        outside = {where: digest or self.digests.of(where) for where, digest in known.items()}
+        files = {str(file): sha256(file) for file in _files_of(map(Path, job.outputs))}
+        finished = {
             "outside": outside,
-            "checksums": self._demands(outside),
-            "sizes": {str(file): file.stat().st_size for file in files},
-            "content": json_digest({str(file): file_digest(file) for file in files}),
+            "checksums": {url: self._checksums[url] for url in outside if url in self._checksums},
+            "code": software.code_in_use(self.digests, started_ns),
+            "libraries": software.libraries_in_use(),
+            "files": {file: [digest, *signature(Path(file))] for file, digest in files.items()},
+            "content": json_digest(files),
         }
-        write_json(self._layout.record(name), record | made)
+        write_json(self._layout.record(job.name), record | finished)
 
     # Judging
 
-    def _has_other_ingredients(self, job: Job, record: Record) -> bool:
-        return (
-            record.get("casemt") != __version__
-            or record["made_of"] != job.made_of
-            or record["inputs"] != self._contents(each.name for each in job.inputs)
-            or not record["outside"].keys() >= set(job.watched)
-            or any(self._has_changed(place, record) for place in record["outside"])
-        )
-
-    def _has_changed(self, place: str, record: Record) -> bool:
-        """A download that has been deleted is not fetched again just to compare it."""
-        digest = record["outside"][place]
-        met = (None, digest, record.get("checksums", {}).get(place))
-        if self._checksums.get(place) not in met:
-            return True
-        return self.digests.of(place) not in (digest, None)
-
-    def is_outdated(self, job: Job) -> bool:
-        """Whether a job is unfinished, was made of something else, or has a damaged output.
-
-        Outputs that are wholly gone do not count: those are made again if something needs them.
-        """
+    def changed_settings(self, job: Job) -> list[str]:
+        """Return the names of the settings and inputs that differ from those in a job's record."""
         record = self.of(job.name)
-        if "content" not in record or self._has_other_ingredients(job, record):
-            return True
-        present = [output for output in job.outputs if output.exists()]
-        sizes: Mapping[str, int] = record["sizes"]
-        return any(
-            not file.is_file() or file.stat().st_size != size
-            for file, size in ((Path(name), size) for name, size in sizes.items())
-            if any(file.is_relative_to(output) for output in present)
-        )
+        old = record.get("made_of", record).get("settings", {})  # format 2 nests them
+        return [] if old == job.settings else list(_changed_keys(old, job.settings))
 
-    def is_current(self, job: Job) -> bool:
-        """Whether neither a job nor anything that it is made of is outdated."""
-        if job not in self._is_current:
-            self._is_current[job] = all(map(self.is_current, job.inputs)) and not (
-                self.is_outdated(job)
-            )
-        return self._is_current[job]
+    def _external_input_changed(self, location: str, record: Record) -> bool:
+        if location not in record["outside"]:
+            return True
+        digest = record["outside"][location]
+        verified = (None, digest, record.get("checksums", {}).get(location))
+        # A download that has been deleted is not fetched again just to compare it.
+        is_same = self._external_digest(location) in (digest, None)
+        return not is_same or self._checksums.get(location) not in verified
+
+    def _changed_inputs(self, job: Job, record: Record) -> str | None:
+        if names := self.changed_settings(job):
+            return f"Settings have changed: {_listed(names)}"
+        locations = dict.fromkeys([*record["outside"], *job.external_inputs])
+        if names := [each for each in locations if self._external_input_changed(each, record)]:
+            return f"Files have changed: {_listed(names)}"
+        if names := list(_changed_keys(record["inputs"], self._contents(job.upstream))):
+            return f"Inputs have been made anew: {_listed(names)}"
+        return None
+
+    def _changed_software(self, record: Record) -> str | None:
+        code = record["code"].items()
+        if names := [file for file, digest in code if self._source_digest(file) != digest]:
+            return f"Code has changed: {_listed(names)}"
+        upgrades = [
+            f"{library} from {old} to {new}"
+            for library, old in record["libraries"].items()
+            if (new := software.installed_version(library)) not in (old, None)
+        ]
+        return f"Libraries have changed: {_listed(upgrades)}" if upgrades else None
+
+    def used_other_software(self, job: Job) -> bool:
+        """Return whether a job was done with other code or libraries, as far as is known."""
+        record = self.of(job.name)
+        if "code" in record:
+            return bool(self._changed_software(record))
+        return "made_of" in record or (not record and Path(job.outputs[0]).exists())
+
+    def _is_intact(self, file: Path, digest: str, *written: int) -> bool:
+        if not file.is_file() or (now := signature(file))[0] != written[0]:
+            return False
+        read = sha256 if now[0] < _SMALL_FILE else self.digests.of_file
+        return now == list(written) or read(file) == digest
+
+    def _damaged_outputs(self, job: Job, record: Record) -> str | None:
+        """Outputs that are wholly gone do not count: those are made again if a job needs them."""
+        present = tuple(f"{output}/" for output in job.outputs if Path(output).exists())
+        damaged = [
+            file
+            for file, facts in record["files"].items()
+            if f"{file}/".startswith(present) and not self._is_intact(Path(file), *facts)
+        ]
+        return f"Outputs have been changed: {_listed(damaged)}" if damaged else None
+
+    def reason_to_run(self, job: Job) -> str | None:
+        """Return why a job is out of date, or None if its record matches."""
+        record = self.of(job.name)
+        if not record:
+            return "There is no record that it has run"
+        if "made_of" in record:
+            return "It was done by an earlier release of casemt"
+        if "content" not in record:
+            return "It failed" if "failure" in record else "It did not finish"
+        return (
+            self._changed_inputs(job, record)
+            or self._changed_software(record)
+            or self._damaged_outputs(job, record)
+        )
 
     def failure(self, job: Job) -> str | None:
-        """Why a job failed, if it did with the present settings."""
+        """Return why a job failed, if it did so with its present settings and inputs."""
         record = self.of(job.name)
-        is_same = "failure" in record and not self._has_other_ingredients(job, record)
+        is_same = "failure" in record and not self._changed_inputs(job, record)
         return str(record["failure"]) if is_same else None

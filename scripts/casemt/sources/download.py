@@ -51,6 +51,7 @@ class Downloader:
     mirror: Path | None = None
     checksums: dict[str, str] = field(default_factory=dict)
     """By URL, as `sha256:...` or `md5:...`."""
+    offline: bool = False
 
     def find(self, url: str) -> Path | None:
         """The file behind a URL, if the mirror or the cache has it. Uses no network."""
@@ -61,6 +62,11 @@ class Downloader:
         """The file behind a URL, downloaded and checked if it is not here yet."""
         if found := self.find(url):
             return found
+        if self.offline:
+            wanted = (self.mirror or self.cache) / relative_path(url)
+            raise CasemtError(
+                f"The study is 'offline', so {url} is not fetched. Put it at {wanted}."
+            )
         path = self.cache / relative_path(url)
         with locked(_beside(path, "lock"), lambda: logger.info("Waiting for %s", url)):
             if not path.is_file():

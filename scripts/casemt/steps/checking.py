@@ -70,3 +70,13 @@ def decoder(options: dict[str, Any], marian_bin: str | None, gpus: int, out: Pat
     with _trial("the decoder's options", machine, out) as folder:
         toy = _toy_training(look_up("raw"), SMALLEST_RUN, machine, folder)
         list(Decoder(toy.run("check"), toy.vocabularies, options, machine).stream(_WORDS[:1]))
+
+
+def check(
+    options: dict[str, Any], method: str | None, marian_bin: str | None, gpus: int, out: Path
+) -> None:
+    """Try the options with which a method is trained, or without a method, those of the decoder."""
+    if method:
+        training(method, options, marian_bin, gpus, out)
+    else:
+        decoder(options, marian_bin, gpus, out)

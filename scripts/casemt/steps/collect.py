@@ -2,7 +2,6 @@
 
 import json
 import logging
-import platform
 from collections.abc import Iterator
 from dataclasses import asdict, astuple
 from importlib.metadata import version
@@ -14,7 +13,8 @@ from casemt.filtering.filters import RULES
 from casemt.formats.opening import is_url
 from casemt.io.files import read_json, write_json
 from casemt.io.tsv import write_tsv
-from casemt.runtime.jobs import Jobs
+from casemt.runtime.job import job_name
+from casemt.runtime.records import Records
 from casemt.steps.comparing import write_comparisons
 from casemt.study.layout import DEV, Layout, set_folder, set_name
 from casemt.study.plan import Evaluation, Plan, Run
@@ -25,15 +25,7 @@ logger = logging.getLogger(__name__)
 Row = dict[str, Any]
 
 SCORE_COLUMNS = ("direction", "system", "seed", "testset", "variant", "metric", "value")
-_TOOLS = (
-    "casemt",
-    "snakemake",
-    "sacrebleu",
-    "sentencepiece",
-    "subword-nmt",
-    "sacremoses",
-    "mtdata",
-)
+_STEP_OF_MEASURE = {"quality": "score", "timing": "time_decoding", "comet": "comet"}
 _FORMAT = 1
 
 
@@ -101,12 +93,15 @@ def _provenance(plan: Plan, measures: dict[Evaluation, list[Path]], trainings: l
     if is_url(plan.config.filter.language_model or ""):
         lists.append(plan.layout.language_model())
     marians = dict.fromkeys(each for record in trainings for each in record["marian"].split("; "))
+    jobs = [f"overlap/{pair}" for pair in plan.corpora]
+    for evaluation, paths in measures.items():
+        jobs += [job_name(_STEP_OF_MEASURE[path.stem], evaluation.wildcards) for path in paths]
     return {
         "hardware": sorted(hardware),
         "versions": {
-            **{tool: version(tool) for tool in _TOOLS},
+            **Records(plan.layout, plan.downloader).versions_behind(jobs),
+            "snakemake": version("snakemake"),
             **({"marian": "; ".join(marians)} if marians else {}),
-            "python": platform.python_version(),
         },
         "signatures": signatures,
         "checksums": {k: v for path in lists if path.exists() for k, v in read_json(path).items()},
@@ -152,12 +147,9 @@ def write_results(
     write_json(out / "study.json", about | plan.portable())
 
 
-def results(plan: str) -> None:
+def collect(plan: str) -> None:
+    """Write the result tables of a study whose jobs have all finished."""
     portable = json.loads(plan)
-    study = Plan(Config(**portable["config"]), Recipe(**portable["recipe"]))
-    jobs = Jobs(study)
-    measures = {
-        evaluation: [job.outputs[0] for job in jobs.measures(evaluation)]
-        for evaluation in study.evaluations.values()
-    }
+    study = Plan(Config(**portable["config"]), Recipe(**portable["recipe"])).selected
+    measures = {evaluation: study.measures(evaluation) for evaluation in study.evaluations.values()}
     write_results(study, measures, study.trainings, list(study.corpora), study.layout.root)

@@ -17,7 +17,8 @@ from casemt.text.variants import ORIGINAL, variant_named
 
 
 def score(
-    translations: list[tuple[str, Path]],
+    translations: list[Path],
+    variants: list[str],
     is_counted: bool,
     testset: Path,
     metrics: list[str],
@@ -29,7 +30,7 @@ def score(
     lang = test.langs[1]
     values, samples, signatures = {}, {}, {}
     scorers: dict[str, Scorer] = {}  # most variants share their references
-    for variant, path in translations:
+    for variant, path in zip(variants, translations, strict=True):
         hypotheses, references = test.read(path), test.references(variant)
         warn_of_normal_forms(hypotheses, references, str(path))
         minds_case = variant_named(variant).minds_case

@@ -1,20 +1,33 @@
 """Making a trained system into one folder that works anywhere."""
 
 from pathlib import Path
-from typing import Any
 
 from casemt.compat import export_files
-from casemt.engines.exported import SCORES, Parts
+from casemt.engines.exported import SCORES, Parts, open_restorer
 from casemt.io.owned import owned_folder
 from casemt.io.tsv import write_tsv
 from casemt.marian.checkpoints import require_intact
+from casemt.methods.method import Method
 from casemt.steps.collect import SCORE_COLUMNS, score_rows
 
 
-def export(system: Parts, measures: list[Path], description: dict[str, Any], out: Path) -> None:
-    require_intact(system.model)  # or its damage would get a checksum
+def export(
+    parts: Parts,
+    measures: list[Path],
+    direction: str,
+    system: str,
+    seed: int,
+    is_synthetic: bool,
+    out: Path,
+) -> None:
+    """Export a system. Its parts are checked first, or their damage would get a checksum."""
+    require_intact(parts.model)
+    Method.load(parts.method)
+    if parts.restorer:
+        open_restorer(parts.restorer)
+    description = {"direction": direction, "system": system, "seed": seed}
     with owned_folder(out, export_files) as folder:
-        system.export(folder, description)
+        parts.export(folder, description | {"synthetic": is_synthetic})
         # After the checksums: the system translates alike without its scores.
         rows = (row for path in measures for row in score_rows(description, path))
         write_tsv(folder / SCORES, SCORE_COLUMNS, rows)

@@ -52,7 +52,7 @@ def shard_of(corpora: list[Path], shard: int, scratch: Path) -> Iterator[tuple[P
 
 
 def length_model(corpora: list[Path], pair: str, shards: int, out: Path) -> None:
-    """The small subword model in whose pieces the filter measures."""
+    """Fit the small subword model in whose pieces the filter measures."""
     rows = chain.from_iterable(shard_of(corpora, shard, out.parent) for shard in range(shards))
     cases = list(map(case_of, langs_of(pair)))
     sample = (row for row, _ in islice(rows, _LENGTH_MODEL_PAIRS))
@@ -110,11 +110,11 @@ def filter_for(
 
 
 def is_exempt(corpora: list[Path]) -> bool:
-    """Whether these corpora come filtered already."""
+    """Return whether these corpora come filtered already."""
     return bool(read_json(corpora[0] / SUMMARY)["is_exempt"])
 
 
-def filter_shard(
+def filter(
     corpora: list[Path],
     pair: str,
     shard: int,
@@ -177,7 +177,7 @@ def margin(shard: Path, settings: Margin, gpus: int, out: Path) -> None:
         tally.save(folder, write_lines(folder / PAIRS, kept()))
 
 
-def statistics(corpora: list[Path], shards: list[Path], pair: str, out: Path) -> None:
+def filter_statistics(corpora: list[Path], shards: list[Path], pair: str, out: Path) -> None:
     """Sum up the filter's work, and say so if it looks like a mistake."""
     summaries = [read_json(folder / SUMMARY) for folder in shards]
     rows: list[dict[str, Any]] = []
@@ -215,7 +215,7 @@ def _suspicion(pair: str, row: dict[str, Any]) -> str:
 
 
 def overlap(shards: list[Path], sets: list[Path], pair: str, out: Path) -> None:
-    """How many lines of each set have a sentence that is also in training, ignoring case."""
+    """Count the lines of each set that have a sentence that is also in training, ignoring case."""
     langs = langs_of(pair)
     lower = [case_of(lang).lower for lang in langs]
     wanted = [_lowered(sets, lang) for lang in langs]
@@ -244,3 +244,6 @@ def overlap(shards: list[Path], sets: list[Path], pair: str, out: Path) -> None:
             )
         rows.append({"direction": folder.parent.name, "folder": folder.name, **counts})
     write_json(out, rows)
+
+
+filter_shard, statistics = filter, filter_statistics  # their names in earlier releases

@@ -23,7 +23,6 @@ from casemt.io.lines import (
 from casemt.io.progress import batches_with_progress
 from casemt.methods.method import SIDES, Method, Settings, TextOf
 from casemt.methods.tokenizers import MosesWmt
-from casemt.restoring.restorer import Restorer
 from casemt.study.sets import Set
 from casemt.text.languages import langs_of
 
@@ -33,8 +32,8 @@ EXAMPLE = "This IS a SHORT PHRASE ABOUT a PhD."
 
 
 @dataclass(frozen=True)
-class Text:
-    """How one system sees its pair's shards."""
+class TrainingText:
+    """How one system reads its pair's shards: in which direction, how much, and how augmented."""
 
     direction: str
     is_reversed: bool
@@ -60,13 +59,16 @@ class Text:
         return side
 
 
+Text = TrainingText  # its name in earlier releases
+
+
 def _pairs_in(shards: list[Path]) -> int:
     return sum(read_json(shard / SUMMARY)["kept"] for shard in shards)
 
 
 def fit(
     shards: list[Path],
-    text: Text,
+    text: TrainingText,
     settings: Settings,
     case_sample: int | None,
     subword_sample: int,
@@ -86,7 +88,12 @@ def fit(
         method.save(folder)
 
 
-def fit_restorer(shards: list[Path], text: Text, case_sample: int | None, out: Path) -> None:
+def fit_restorer(
+    shards: list[Path], text: TrainingText, case_sample: int | None, out: Path
+) -> None:
+    # Imported here, so that an edit to the restorer does not redo the other steps of this module.
+    from casemt.restoring.restorer import Restorer
+
     langs = langs_of(text.direction)
 
     def rows() -> Iterator[Pair]:
@@ -100,7 +107,7 @@ def fit_restorer(shards: list[Path], text: Text, case_sample: int | None, out: P
         Restorer.fit(langs, rows).save(folder)
 
 
-def encode(shard: Path, earlier: list[Path], method: Path, text: Text, out: Path) -> None:
+def encode(shard: Path, earlier: list[Path], method: Path, text: TrainingText, out: Path) -> None:
     """Augment and encode a shard, or as much of it as the `earlier` ones leave of `text.size`."""
     collect_garbage_rarely()
     wanted = _pairs_in([shard])

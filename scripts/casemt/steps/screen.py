@@ -51,8 +51,9 @@ def _rows(
     yield "", "case_duplicates_percent", _duplicate_percent(method)
 
 
-def measure(
-    methods: list[tuple[str, Path]],
+def screen_direction(
+    systems: list[str],
+    methods: list[Path],
     restoring: list[str],
     restorer: Path | None,
     sets: list[Path],
@@ -63,7 +64,7 @@ def measure(
     tests = list(map(Set, sets))
     loaded = Restorer.load(restorer) if restorer else None
     rows: list[dict[str, Any]] = []
-    for system, folder in methods:
+    for system, folder in zip(systems, methods, strict=True):
         own_restorer = loaded if system in restoring else None
         where = {"direction": "-".join(tests[0].langs), "system": system}
         for variant, metric, value in _rows(Method.load(folder), own_restorer, tests, variants):
@@ -71,8 +72,8 @@ def measure(
     write_json(out, rows)
 
 
-def tabulate(measured: list[Path], synthetic: list[str], values: Path, out: Path) -> None:
+def screen(measured: list[Path], synthetic: list[str], table: Path, out: Path) -> None:
     rows = [row for path in measured for row in read_json(path)]
-    write_tsv(values, ("direction", "system", "variant", "metric", "value"), rows)
+    write_tsv(table, ("direction", "system", "variant", "metric", "value"), rows)
     tables = screen_tables(rows, synthetic)
     write_tables(tables, tables, f"These tables are in {out}.", out)

@@ -47,7 +47,7 @@ def _write(text: EvaluationSet, direction: str, facts: dict[str, bool], out: Pat
 
 def build(source: Source, direction: str, pair: str, downloader: Downloader, out: Path) -> None:
     corpus = Corpus(source, langs_of(direction), downloader, langs_of(pair))
-    facts = {"is_tokenized": source.preprocessed, "is_held_out": False}
+    facts = {"is_tokenized": source.preprocessed, "is_drawn": bool(source.sample or source.titles)}
     _write(corpus.evaluation_set(), direction, facts, out)
 
 
@@ -79,12 +79,28 @@ def build_held_out(
     held_out: Path, direction: str, pair: str, is_tokenized: bool, out: Path
 ) -> None:
     rows = [tuple(row if direction == pair else row[::-1]) for row in read_json(held_out)[out.name]]
-    facts = {"is_tokenized": is_tokenized, "is_held_out": True}
+    facts = {"is_tokenized": is_tokenized, "is_drawn": True, "is_held_out": True}
     _write(EvaluationSet(rows, list(range(len(rows))), len(rows)), direction, facts, out)
 
 
+def build_set(
+    source: Source | None,
+    held_out: Path | None,
+    direction: str,
+    pair: str,
+    is_tokenized: bool,
+    downloader: Downloader,
+    out: Path,
+) -> None:
+    """Write a set from its source, or else from the pairs that were held out for it."""
+    if source:
+        build(source, direction, pair, downloader, out)
+    elif held_out:
+        build_held_out(held_out, direction, pair, is_tokenized, out)
+
+
 def lined_up(lines: Sequence[str], positions: Sequence[int], rows: int) -> list[str] | None:
-    """The lines that belong to a set, whose own are at these positions among so many rows.
+    """Return the lines that belong to a set, whose own are at these positions among so many rows.
 
     There may be one line for each row, or for each of the set's. Blank ones may follow.
     """
@@ -99,13 +115,14 @@ def lined_up(lines: Sequence[str], positions: Sequence[int], rows: int) -> list[
 
 
 def _require_the_same_draw(file: str, lines: list[str], test: Set, note: Path) -> None:
-    """Refuse a file that was made for a held-out set which has since been drawn anew."""
+    """Refuse a file that was made for a held-out or sampled set which has since been drawn anew."""
     made_for = read_json(note) if note.exists() else {}
     text, source = json_digest(lines), json_digest(test.source())
     if made_for.setdefault(text, source) != source:
+        cause = "filter" if test.about.get("is_held_out") else "set's sample or seed"
         raise CasemtError(
-            f"{file} was made for other lines: the held-out set {test.folder} has been drawn anew, "
-            "since the corpora or the filter have changed. Make the file again."
+            f"{file} was made for other lines: the set {test.folder} has been drawn anew, since "
+            f"its corpus or the {cause} has changed. Make the file again."
         )
     write_json(note, made_for)
 
@@ -121,6 +138,11 @@ def align(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
         raise CasemtError(
             f"{file} has {len(given)} lines, but the test set {testset} has {test.lines}.{of_rows}"
         )
-    if test.about["is_held_out"]:
+    has_every_row = len(given) >= rows > test.lines  # such a file suits any draw
+    if test.about["is_drawn"] and not has_every_row:
         _require_the_same_draw(file, lines, test, out.with_suffix(".made-for.json"))
     write_lines(out, lines)
+
+
+def own_variant(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
+    align(file, testset, downloader, out)

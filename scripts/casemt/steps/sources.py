@@ -6,7 +6,7 @@ from pathlib import Path
 from casemt.corpus.scatter import pack, scatter
 from casemt.corpus.shards import SUMMARY
 from casemt.io.files import atomic_folder, write_json
-from casemt.runtime.records import Digests
+from casemt.runtime.digests import Digests
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
@@ -23,8 +23,23 @@ def download(
     return list(urls)
 
 
-def download_file(url: str, downloader: Downloader, out: Path) -> None:
+def download_language_model(url: str, downloader: Downloader, out: Path) -> None:
     write_json(out, {url: downloader.verified(url)[1]})
+
+
+def download_margin_model(model: str, downloader: Downloader, out: Path) -> None:
+    from casemt.filtering.margin import load_model
+
+    load_model(model, "cpu", may_download=not downloader.offline)
+    write_json(out, {"model": model})
+
+
+def download_comet_model(settings: dict[str, str], downloader: Downloader, out: Path) -> None:
+    from casemt.metrics.comet import Comet, fetch_model
+
+    comet = Comet(**settings)
+    fetch_model(comet, may_download=not downloader.offline)
+    write_json(out, {"model": comet.model})
 
 
 def read(

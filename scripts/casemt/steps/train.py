@@ -59,7 +59,9 @@ def require_equal_batches(peers: list[tuple[Path, Options]], gpus: int, label: s
         if not (folder and newest_checkpoint(folder)):
             continue
         stored = history.settings_of(folder)
-        is_planned = all(stored.get(k) == value for k, value in options.items() if k not in ENDING)
+        is_planned = all(
+            stored.get(k) == value for k, value in identity(options).items() if k not in ENDING
+        )
         for attempt in history.attempts(folder)[-1:] if is_planned else []:
             if attempt["gpus"] != gpus:
                 raise CasemtError(
@@ -102,13 +104,11 @@ def train(
     system: str,
     peers: list[tuple[Path, dict[str, Any]]],
     layout: Layout,
-    marian_bin: str | None,
-    threads: int,
-    gpus: int,
+    machine: Machine,
     out: Path,
 ) -> None:
     """Train a model, carry its training on, or find it trained on the same data and options."""
-    machine, fitted = Machine(marian_bin, threads, gpus), Method.load(method)
+    fitted, threads, gpus = Method.load(method), machine.threads, machine.gpus
     place = direction, system, options["seed"]
     label, checkpoints = f"{direction}/{system}/seed-{place[2]}", layout.checkpoints(*place)
     summary = read_json(corpus / SUMMARY)

@@ -18,6 +18,7 @@ from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian.checkpoints import require_intact
 from casemt.marian.process import Machine
 from casemt.restoring.restorer import Restorer
+from casemt.sources.download import Downloader
 from casemt.study.sets import Set
 from casemt.text.languages import langs_of
 
@@ -25,46 +26,46 @@ _WARM_UP_LINES = 5
 
 
 @dataclass(frozen=True)
-class Outside:
-    """A command as a system."""
+class System:
+    """A trained model with its method and decoder options, or else an external command."""
 
-    command: list[str]
     direction: str
+    method: Path | None
+    model: Path | None
+    decoder: dict[str, Any] | None
+    command: list[str] | None
+    timeout: float | None
     restorer: Path | None
 
+    def load(self, machine: Machine) -> Engine:
+        claim_gpus(machine.gpus)
+        if self.method and self.model:
+            require_intact(self.model)
+            return Parts(self.method, self.model, self.decoder or {}, self.restorer).load(machine)
+        engine = CommandEngine(self.command or [], langs_of(self.direction), self.timeout)
+        return RestoringEngine(Restorer.load(self.restorer), engine) if self.restorer else engine
 
-def _engine(system: Parts | Outside, machine: Machine, timeout: float | None) -> Engine:
-    claim_gpus(machine.gpus)
-    if isinstance(system, Parts):
-        require_intact(system.model)
-        return system.load(machine)
-    engine = CommandEngine(system.command, langs_of(system.direction), timeout)
-    return RestoringEngine(Restorer.load(system.restorer), engine) if system.restorer else engine
 
-
-def translate(
-    system: Parts | Outside,
-    testset: Path,
-    variants: tuple[str],
-    marian_bin: str | None,
-    threads: int,
-    gpus: int,
-    out: Path,
-    timeout: float | None = None,
-) -> None:
+def translate(translator: System, testset: Path, variant: str, machine: Machine, out: Path) -> None:
     """Translate one variant. What only the engine can count goes beside the text, as JSON."""
-    test, (variant,) = Set(testset), variants
-    engine = _engine(system, Machine(marian_bin, threads, gpus), timeout)
+    test, engine = Set(testset), translator.load(machine)
     translations = list(engine.stream(test.source(variant)))
     expect_lines(f"The translation of {test.file(variant, 0)}", len(translations), test.lines)
     counts = {}
     if lengths := [each.tokens for each in translations if each.tokens is not None]:
         counts["target_length"] = statistics.fmean(lengths)
-    if system.restorer:
+    if translator.restorer:
         counts["restored_percent"] = 100 * statistics.fmean(t.was_restored for t in translations)
     texts = (each.text for each in translations)
-    write_lines(out, map(respace, texts) if isinstance(system, Outside) else texts)
+    write_lines(out, map(respace, texts) if translator.command else texts)
     write_json(out.with_suffix(".json"), counts)
+
+
+def supply(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
+    """Take over translations that were made elsewhere."""
+    from casemt.steps.sets import align  # here, so that an edit to a reader translates nothing anew
+
+    align(file, testset, downloader, out)
 
 
 def _seconds(answer: Answer, lines: Sequence[str]) -> float:
@@ -79,7 +80,7 @@ def _summary(runs: list[float], lines: int) -> dict[str, Any]:
 
 
 def time_decoding(
-    system: Parts | Outside,
+    translator: System,
     testset: Path,
     variants: list[str],
     lines: int | None,
@@ -87,13 +88,12 @@ def time_decoding(
     marian_bin: str | None,
     gpus: int,
     out: Path,
-    timeout: float | None = None,
 ) -> None:
     """Time each variant from text to text, after a warm-up in the same process, on one thread.
 
     A command starts anew for each run, so the time that it takes for one word is subtracted.
     """
-    engine = _engine(system, Machine(marian_bin, 1, gpus), timeout)
+    engine = translator.load(Machine(marian_bin, 1, gpus))
     sources = {variant: Set(testset).source(variant)[:lines] for variant in variants}
     first = sources[variants[0]]
     seconds: dict[str, list[float]] = {variant: [] for variant in variants}

@@ -4,7 +4,7 @@ from dataclasses import asdict, dataclass, field
 from pathlib import Path
 from typing import Self
 
-from casemt.io.files import read_json, write_json
+from casemt.io.files import read_json, require_writable, write_json
 
 _FILE = "defaults.json"
 _SYSTEMS_UP_TO_FORMAT_2 = ["raw", "raw+aug", "marker+aug", "relative+aug"]
@@ -30,4 +30,5 @@ class KeptDefaults:
 
     def save(self, root: Path) -> None:
         if not (root / _FILE).exists():
+            require_writable(root)
             write_json(root / _FILE, asdict(self))

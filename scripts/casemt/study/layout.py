@@ -1,34 +1,24 @@
-"""Where everything lies in a study's results folder. Rules get their patterns from here too."""
+"""Where the steps that read a whole results folder find its files. The rules write them."""
 
 from dataclasses import dataclass
 from pathlib import Path
 from urllib.parse import quote, unquote
 
 DEV = "dev"
-DATA_TABLES = ("filter.tsv", "filter-samples.tsv", "overlap.tsv")
 PRINTED = "summary.txt"
 """In a folder of tables: what a run prints of them."""
 SCORES = "scores.tsv"
-STUDY_FILES = (
-    SCORES,
-    "study.json",
-    "significance.tsv",
-    "training.tsv",
-    "curves.tsv",
-    "examples.tsv",
-    "sentences.tsv",
-)
 
 Number = int | str  # a wildcard is text
 
 
 def slug(name: str) -> str:
-    """Any name as part of a file name."""
+    """Return any name in a form that can be part of a file name."""
     return quote(name, safe="")
 
 
 def set_folder(testset: str) -> str:
-    """A test set's folder, which cannot be taken for the dev set's."""
+    """Return a test set's folder, which cannot be taken for the dev set's."""
     return "test-" + slug(testset)
 
 
@@ -37,7 +27,7 @@ def set_name(folder: str) -> str:
 
 
 def own_source(set_path: Path, variant: str) -> Path:
-    """The source of a set's own variant. It lies beside the set, so adding one changes no other."""
+    """Return the source of a set's own variant, which lies beside the set's folder."""
     return set_path.with_name(f"{set_path.name}@own") / f"{variant}.src"
 
 
@@ -46,12 +36,6 @@ class Layout:
     root: Path
 
     # Of the jobs
-
-    def log(self, job: str) -> Path:
-        return self.root / "logs" / f"{job}.log"
-
-    def order(self, job: str) -> Path:
-        return self.root / "logs" / f"{job}.json"
 
     def record(self, job: str) -> Path:
         return self.root / "made" / f"{job}.json"
@@ -70,21 +54,6 @@ class Layout:
     def language_model(self) -> Path:
         return self.root / "downloads" / "language-model.json"
 
-    def read(self, pair: str, source: str) -> Path:
-        return self.root / "data" / pair / "read" / source
-
-    def length_model(self, pair: str) -> Path:
-        return self.root / "data" / pair / "length-model"
-
-    def held_out(self, pair: str) -> Path:
-        return self.root / "data" / pair / "held-out.json"
-
-    def filtered(self, pair: str, shard: Number) -> Path:
-        return self.root / "data" / pair / "filtered" / str(shard)
-
-    def aligned(self, pair: str, shard: Number) -> Path:
-        return self.root / "data" / pair / "aligned" / str(shard)
-
     def statistics(self, pair: str) -> Path:
         return self.root / "data" / pair / "statistics.json"
 
@@ -94,25 +63,10 @@ class Layout:
     def set(self, direction: str, set: str) -> Path:
         return self.root / "sets" / direction / set
 
-    def own_variant(self, direction: str, set: str, variant: str) -> Path:
-        return own_source(self.set(direction, set), variant)
-
     # Preparing
-
-    def method(self, direction: str, system: str) -> Path:
-        return self.root / "prepared" / direction / system / "method"
-
-    def restorer(self, direction: str) -> Path:
-        return self.root / "prepared" / direction / "restorer"
-
-    def encoded(self, direction: str, system: str, shard: Number) -> Path:
-        return self.root / "prepared" / direction / system / "encoded" / str(shard)
 
     def corpus(self, direction: str, system: str) -> Path:
         return self.root / "prepared" / direction / system / "corpus"
-
-    def screened(self, direction: str) -> Path:
-        return self.root / "prepared" / direction / "screen.json"
 
     def check(self, setup: str) -> Path:
         return self.root / "checks" / f"{setup}.json"
@@ -132,7 +86,7 @@ class Layout:
         return self._run(direction, system, seed) / "checkpoints"
 
     def all_checkpoints(self, direction: str, seed: int) -> list[Path]:
-        """Of every system that was ever trained here, whether or not the config still has it."""
+        """Return the checkpoints of every system that was ever trained here."""
         pattern = self.checkpoints(direction, "*", seed).relative_to(self.root)
         return sorted(self.root.glob(str(pattern)))
 
@@ -140,9 +94,6 @@ class Layout:
         self, direction: str, system: str, seed: Number, set: str, variant: str
     ) -> Path:
         return self._run(direction, system, seed) / set / "translations" / f"{variant}.txt"
-
-    def counts(self, direction: str, system: str, seed: Number, set: str, variant: str) -> Path:
-        return self.translation(direction, system, seed, set, variant).with_suffix(".json")
 
     def quality(self, direction: str, system: str, seed: Number, set: str) -> Path:
         return self._run(direction, system, seed) / set / "quality.json"
@@ -163,9 +114,6 @@ class Layout:
 
     def screen(self) -> Path:
         return self.root / "screen"
-
-    def screen_values(self) -> Path:
-        return self.root / "screen.tsv"
 
     def tables(self) -> Path:
         return self.root / "tables"

@@ -1,13 +1,13 @@
 """What a config implies: which directions, systems, sets and runs exist."""
 
 import re
-from dataclasses import dataclass, replace
+from dataclasses import astuple, dataclass, field, replace
 from functools import cached_property
 from itertools import chain
 from pathlib import Path
 from typing import Any
 
-from casemt.config.schema import Config, Pair, Recipe, SetSource, SystemName
+from casemt.config.schema import Config, Only, Pair, Recipe, SetSource, SystemName
 from casemt.formats.opening import without_member
 from casemt.sources.download import Downloader
 from casemt.sources.source import Source
@@ -16,7 +16,7 @@ from casemt.study.layout import DEV, Layout, set_folder
 from casemt.study.systems import Model, Supplied, System, resolve
 from casemt.text.case import has_case
 from casemt.text.languages import langs_of
-from casemt.text.variants import VARIANTS
+from casemt.text.variants import ORIGINAL, VARIANTS
 
 _SEED_OF_EXTERNAL_SYSTEMS = 1
 _ENDINGS_OF_FORMATS = re.compile(r"(\.(gz|xz|bz2|zst|txt|sgm))+$")
@@ -41,14 +41,25 @@ class Evaluation:
 
     @property
     def place(self) -> tuple[str, str, int, str]:
-        """As the layout and the jobs take it."""
+        """The direction, system, seed and set's folder, as the layout takes them."""
         return self.run.direction, self.run.system, self.run.seed, set_folder(self.testset)
+
+    @property
+    def wildcards(self) -> dict[str, str | int]:
+        return dict(zip(("direction", "system", "seed", "set"), self.place, strict=True))
 
 
 @dataclass(frozen=True)
 class Plan:
     config: Config
     recipe: Recipe
+    only: Only = field(default_factory=Only)
+    """The pairs and systems that this plan keeps; by default, all."""
+
+    @cached_property
+    def selected(self) -> "Plan":
+        """The part of the study that the config's `only` picks."""
+        return self if self.only == self.config.only else replace(self, only=self.config.only)
 
     @cached_property
     def layout(self) -> Layout:
@@ -62,11 +73,12 @@ class Plan:
     def downloader(self) -> Downloader:
         config = self.config
         mirror = Path(config.mirror).expanduser() if config.mirror else None
-        return Downloader(Path(config.downloads).expanduser(), mirror, config.checksums)
+        cache = Path(config.downloads).expanduser()
+        return Downloader(cache, mirror, config.checksums, config.offline)
 
     def portable(self) -> dict[str, Any]:
-        """As plain data, without the settings that belong to one machine."""
-        local = {"mirror", "downloads", "checksums", "marian_bin"}
+        """Return the plan as plain data, without the settings that belong to one machine."""
+        local = {"mirror", "downloads", "checksums", "marian_bin", "offline"}
         config = self.config.model_dump(exclude=local, exclude_unset=True, by_alias=True)
         return {"config": config, "recipe": self.recipe.model_dump()}
 
@@ -77,7 +89,13 @@ class Plan:
 
     @property
     def directions(self) -> list[str]:
-        return [direction for pair in self.config.pairs for direction in self.directions_of(pair)]
+        picked = self.only.pairs
+        return [
+            direction
+            for pair in self.config.pairs
+            for direction in self.directions_of(pair)
+            if not picked or pair in picked or direction in picked
+        ]
 
     def pair_name(self, direction: str) -> str:
         return direction if direction in self.config.pairs else reversed_direction(direction)
@@ -90,21 +108,21 @@ class Plan:
 
     @cached_property
     def corpora(self) -> dict[str, dict[str, Source]]:
-        """For each pair that has some, by key, in an order that does not depend on the config's."""
+        """Each pair's training corpora by key, in an order that does not depend on the config."""
         return {
             name: dict(sorted({source.key: source for source in pair.train}.items()))
             for name, pair in self.config.pairs.items()
-            if pair.train
+            if pair.train and name in map(self.pair_name, self.directions)
         }
 
     def sets(self, direction: str) -> dict[str, SetSource]:
-        """The dev and test sets, by folder."""
+        """Return the dev and test sets, by folder."""
         pair = self.pair(direction)
         dev = {DEV: pair.dev} if pair.dev else {}
         return dev | {set_folder(name): source for name, source in pair.test.items()}
 
     def holdouts(self, pair: str) -> dict[str, int]:
-        """The size of each set that is taken out of the training corpora, by folder."""
+        """Return the size of each set that is taken out of the training corpora, by folder."""
         return {folder: s.holdout for folder, s in self.sets(pair).items() if s.holdout}
 
     @cached_property
@@ -115,7 +133,7 @@ class Plan:
         return found | {(direction, text.key): text for direction, text in texts if text}
 
     def other_files(self) -> list[str]:
-        """The paths and URLs that the config names outside its corpora and sets."""
+        """Return the paths and URLs that the config names outside its corpora and sets."""
         tests = (test for pair in self.config.pairs.values() for test in pair.test.values())
         supplied = (each.translations or {} for each in self.config.external.values())
         groups = [*(test.variants for test in tests), *(f for s in supplied for f in s.values())]
@@ -123,7 +141,7 @@ class Plan:
         return list(map(without_member, filter(None, [*files, self.config.filter.language_model])))
 
     def excluded_sets(self, pair: str) -> list[tuple[str, str]]:
-        """The sets whose sentences are kept out of training, as direction and folder."""
+        """Return the direction and folder of each set that is kept out of training."""
         exclude = self.config.exclude
         wanted = {*map(set_folder, exclude), *({DEV} & set(exclude)), *self.holdouts(pair)}
         directions = sorted(self.directions_of(pair))
@@ -139,7 +157,7 @@ class Plan:
     # Variants
 
     def _belongs(self, file: str, direction: str, side: int) -> bool:
-        """Whether a file is one side of this direction.
+        """Return whether a file is one side of this direction.
 
         If the pair has both, the file's ending or name may say which. Else it is the pair's own.
         """
@@ -152,12 +170,12 @@ class Plan:
         return direction == next(chain(by_ending, by_name), pair)
 
     def own_variants(self, direction: str, testset: str) -> dict[str, str]:
-        """A test set's natural variants, each with the file of its source."""
+        """Return a test set's own variants, each with the file of its source."""
         files = self.pair(direction).test[testset].variants
         return {name: file for name, file in files.items() if self._belongs(file, direction, 0)}
 
     def made_variants(self, direction: str) -> list[str]:
-        """Those of the config that casemt makes, and that suit the source language."""
+        """Return the variants that casemt makes, as far as they suit the source language."""
         known = (VARIANTS[name] for name in self.config.variants if name in VARIANTS)
         return [variant.name for variant in known if variant.applies(langs_of(direction)[0])]
 
@@ -175,11 +193,12 @@ class Plan:
 
     def listed_systems(self, direction: str) -> list[str]:
         kept = None if "systems" in self.config.model_fields_set else self.kept.systems
-        return self.pair(direction).systems or kept or self.config.systems
+        listed = self.pair(direction).systems or kept or self.config.systems
+        return [name for name in listed if not self.only.systems or name in self.only.systems]
 
     @cached_property
     def systems(self) -> dict[str, dict[str, System]]:
-        """By direction and name: those that suit the direction, and have something to translate."""
+        """The systems that suit each direction and have something to translate, by name."""
         found: dict[str, dict[str, System]] = {direction: {} for direction in self.directions}
         for direction, systems in found.items():
             pair, is_cased = self.pair(direction), has_case(langs_of(direction)[0])
@@ -195,13 +214,24 @@ class Plan:
 
     @cached_property
     def models(self) -> dict[tuple[str, str], Model]:
-        """What is trained here, by direction and name."""
+        """The models that this study trains, by direction and name."""
         return {
             (direction, system.base.name): system.base
             for direction, systems in self.systems.items()
             for system in systems.values()
             if isinstance(system.base, Model)
         }
+
+    @cached_property
+    def setups(self) -> dict[str, Model]:
+        """One model for each distinct set of training options, and of decoder options."""
+        models = reversed(self.models.values())
+        return {setup: model for model in models for setup in (model.setup, model.decoder_setup)}
+
+    def screened_systems(self, direction: str) -> list[System]:
+        """Return the systems whose encoding can be measured without running Marian."""
+        systems = self.systems[direction].values()
+        return [s for s in systems if isinstance(s.base, Model) and s.base.gives_pieces]
 
     @property
     def baseline(self) -> str:
@@ -219,7 +249,7 @@ class Plan:
         return list(dict.fromkeys(runs))
 
     def training_of(self, run: Run) -> Run | None:
-        """The run whose model this one uses, unless it is external."""
+        """Return the run whose model this one uses, unless it is external."""
         base = self.system(run).base
         return replace(run, system=base.name) if isinstance(base, Model) else None
 
@@ -228,8 +258,18 @@ class Plan:
         return list(dict.fromkeys(filter(None, map(self.training_of, self.runs))))
 
     @cached_property
+    def trainings_with_fitted_batches(self) -> list[tuple[Path, dict[str, Any]]]:
+        """The checkpoints and options of each training whose batch grows with the GPUs."""
+        runs = ((run, self.models[run.direction, run.system].training) for run in self.trainings)
+        return [
+            (self.layout.checkpoints(*astuple(run)), options)
+            for run, options in runs
+            if options.get("mini-batch-fit")
+        ]
+
+    @cached_property
     def evaluations(self) -> dict[tuple[str, str, int, str], Evaluation]:
-        """By their place."""
+        """The evaluations by direction, system, seed and set."""
         found = (
             Evaluation(run, testset, tuple(variants))
             for run in self.runs
@@ -244,9 +284,20 @@ class Plan:
             return run.seed in seeds
         return bool(seeds) and not isinstance(base, Supplied)
 
+    def measures(self, evaluation: Evaluation) -> list[Path]:
+        """Return the files that give an evaluation its rows of `scores.tsv`."""
+        files = [self.layout.quality(*evaluation.place)]
+        if self.is_timed(evaluation.run):
+            files.append(self.layout.timing(*evaluation.place))
+        if "comet" in self.config.metrics and ORIGINAL in evaluation.variants:
+            files.append(self.layout.comet(*evaluation.place))
+        return files
+
     def left_out(self) -> list[str]:
-        """Notes on what the config lists and a direction does without."""
+        """Return notes on what the config lists and a direction does without."""
         notes = []
+        if picked := [*self.only.pairs, *self.only.systems]:
+            notes.append(f"This is a part of the study: only {', '.join(picked)}.")
         for direction, systems in self.systems.items():
             src = langs_of(direction)[0]
             made = self.made_variants(direction)

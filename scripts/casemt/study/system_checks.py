@@ -95,6 +95,9 @@ def naming_problems(plan: Plan) -> Problems:
     everyone = [name for pair in config.pairs for name in plan.listed_systems(pair)]
     if config.baseline and config.baseline not in everyone:
         yield f"baseline: {config.baseline} is not among the systems."
+    for key, known in (("pairs", [*config.pairs, *plan.directions]), ("systems", everyone)):
+        for name in (each for each in getattr(config.only, key) if each not in known):
+            yield f"only.{key}: The study has no '{name}'. {suggest(name, dict.fromkeys(known))}"
 
 
 def pre_norm_models(plan: Plan) -> Iterator[str]:
@@ -129,5 +132,5 @@ def resolved_problems(plan: Plan) -> Problems:
                 f"pairs.{plan.pair_name(direction)}: Text that is 'preprocessed' needs "
                 "'tokenizer: moses-wmt'."
             )
-    if not plan.evaluations:
-        yield f"systems/variants: Nothing is left to run. {' '.join(plan.left_out())}"
+    if not plan.selected.evaluations:
+        yield f"systems/variants: Nothing is left to run. {' '.join(plan.selected.left_out())}"

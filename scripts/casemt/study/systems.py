@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
+from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
 from casemt.config.packaged import with_examples
@@ -33,13 +34,18 @@ class Model:
     decoding: dict[str, Any]
 
     @property
+    def gives_pieces(self) -> bool:
+        """Whether casemt splits its text into subwords, and not Marian."""
+        return look_up(self.settings.method).segmenters[self.settings.segmenter].gives_pieces
+
+    @cached_property
     def setup(self) -> str:
         """A key that is the same for all models that ask the same of Marian's training."""
         spec = look_up(self.settings.method)
         kind = [spec.needs_gpu, spec.source.has_factors, spec.target.has_factors]
         return json_digest([self.training, kind])[:12]
 
-    @property
+    @cached_property
     def decoder_setup(self) -> str:
         return f"decoder-{json_digest(self.decoding)[:12]}"
 

@@ -1,0 +1,23 @@
+rule check:
+    """Try one set of training or decoder options on a toy corpus and the real device."""
+    output:
+        result="<results>/checks/{setup}.json",
+    log:
+        "<results>/logs/check/{setup}.log",
+    priority: 10
+    conda:
+        "../envs/environment.yaml"
+    resources:
+        gpu=0,
+    params:
+        options=trial_options,
+        method=untracked(trial_method),
+        external_inputs=files_in_trial_options,
+    shell:
+        step("checking.check")
+
+
+rule checks:
+    """Try all of the study's options. The target `check` means this rule."""
+    input:
+        all_trials,

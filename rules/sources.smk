@@ -1,0 +1,83 @@
+rule download:
+    """Fetch and verify the files of a corpus or a set. They go to the cache that studies share."""
+    output:
+        checksums="<results>/downloads/{langs}/{source}.json",
+    log:
+        "<results>/logs/download/{langs}/{source}.log",
+    priority: 5
+    localrule: True
+    conda:
+        "../envs/environment.yaml"
+    params:
+        source=source_of,
+        external_inputs=source_locations,
+    shell:
+        step("sources.download")
+
+
+rule download_language_model:
+    """Fetch the fastText model with which the filter identifies languages."""
+    output:
+        checksum="<results>/downloads/language-model.json",
+    log:
+        "<results>/logs/download_language_model.log",
+    priority: 5
+    localrule: True
+    conda:
+        "../envs/environment.yaml"
+    params:
+        url=lambda wildcards: CONFIG.filter.language_model,
+        external_inputs=language_model_locations,
+    shell:
+        step("sources.download_language_model")
+
+
+rule download_margin_model:
+    """Fetch the margin rule's model here, since compute nodes often have no internet."""
+    output:
+        note="<results>/downloads/margin-model.json",
+    log:
+        "<results>/logs/download_margin_model.log",
+    priority: 5
+    localrule: True
+    conda:
+        "../envs/environment.yaml"
+    params:
+        model=lambda wildcards: CONFIG.filter.margin.model,
+    shell:
+        step("sources.download_margin_model")
+
+
+rule download_comet_model:
+    """Fetch COMET's model here, since compute nodes often have no internet."""
+    output:
+        note="<results>/downloads/comet-model.json",
+    log:
+        "<results>/logs/download_comet_model.log",
+    priority: 5
+    localrule: True
+    conda:
+        "../envs/environment.yaml"
+    params:
+        settings=CONFIG.comet,
+    shell:
+        step("sources.download_comet_model")
+
+
+rule read:
+    """Read and clean a corpus, and spread its pairs over the shards by their hashes."""
+    input:
+        download="<results>/downloads/{pair}/{source}.json",
+    output:
+        corpus=directory("<results>/data/{pair}/read/{source}"),
+    log:
+        "<results>/logs/read/{pair}/{source}.log",
+    conda:
+        "../envs/environment.yaml"
+    threads: reading_threads
+    params:
+        source=source_of,
+        shards=shard_count,
+        external_inputs=source_locations,
+    shell:
+        step("sources.read")
