@@ -52,8 +52,8 @@ def steps_of_rules():
 @cache
 def producer_of(path):
     """Return the name of the job that writes a file. A cluster job's DAG does not hold that job."""
-    for rule, step in steps_of_rules().items():
-        for output in rule.output:
+    for each, step in steps_of_rules().items():
+        for output in each.output:
             if match := output.match(path):
                 return job_name(step, match.groupdict())
 
@@ -108,8 +108,8 @@ def decide_by_records(launch):
             await update_needrun(**options)
 
         # Snakemake does not track params that take `threads`, `resources` or `output`.
-        for step_rule in steps_of_rules():
-            step_rule.set_params(
+        for each in steps_of_rules():
+            each.set_params(
                 casemt=lambda wildcards, threads: CASEMT,
                 gpus=lambda wildcards, resources: gpus_requested(dict(resources.items())),
                 job_spec=lambda wildcards, output: JobSpec(launch, output[0]),
@@ -156,7 +156,8 @@ def on_certain_failure(has_failed, ends_the_run):
     handle_error = scheduler._handle_error
 
     def handle(job, *args, **kwargs):
-        if job.rule in steps_of_rules() and has_failed(job.output[0]):
+        is_ours = job.rule in steps_of_rules()
+        if is_ours and has_failed(job.output[0]):
             job.attempt = job.restart_times + 1
             scheduler.keepgoing = scheduler.keepgoing and not ends_the_run(job.output[0])
         handle_error(job, *args, **kwargs)

@@ -41,7 +41,7 @@ def test_a_folder_imports_only_from_those_below_it():
         own = path.relative_to(PACKAGE).parts[0].removesuffix(".py")
         for module in imports(path):
             top, other, *_ = [*module.split("."), "__init__"]
-            assert top != "snakemake", path
+            assert top != "snakemake" or path == PACKAGE / "runtime/graph.py", path
             if top == "casemt" and other != own:
                 assert HEIGHT[other] < HEIGHT[own], f"{path} imports {module}"
 

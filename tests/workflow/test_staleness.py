@@ -8,7 +8,8 @@ import time
 import pytest
 from casemt.io.files import read_json
 from casemt.io.lines import write_lines
-from casemt.runtime import records
+from casemt.runtime import digests as module
+from casemt.runtime.digests import Digests
 from casemt.sources.download import Downloader
 from support import Study, casemt, external_config, needs_marian, synthetic, tiny_config
 
@@ -133,9 +134,9 @@ def test_a_mirrored_file_is_watched_and_a_checksum_added_later_is_checked(tmp_pa
 def test_an_unchanged_file_is_not_read_again(tmp_path, monkeypatch):
     file, read = tmp_path / "corpus", []
     file.write_text("a")
-    monkeypatch.setattr(records, "_SETTLED_NANOSECONDS", 0)
-    monkeypatch.setattr(records, "file_digest", lambda path: read.append(1) or path.read_text())
-    digests = records.Digests(tmp_path / "cache", Downloader(tmp_path))
+    monkeypatch.setattr(module, "_SETTLED_NANOSECONDS", 0)
+    monkeypatch.setattr(module, "file_digest", lambda path: read.append(1) or path.read_text())
+    digests = Digests(tmp_path / "cache", Downloader(tmp_path))
     assert [digests.of(str(file)) for _ in range(3)] == ["sha256:a"] * 3
     assert len(read) == 1
     dates = file.stat()
@@ -150,7 +151,7 @@ def test_a_folder_of_inputs_is_watched_through_its_links(tmp_path):
     (tmp_path / "model").mkdir()
     (tmp_path / "model/current").symlink_to("../v1")
     (tmp_path / "model/loop").symlink_to(".")
-    digests = records.Digests(tmp_path / "cache", Downloader(tmp_path))
+    digests = Digests(tmp_path / "cache", Downloader(tmp_path))
     before = digests.of(str(tmp_path / "model"))
     swap(tmp_path / "v1/weights", synthetic(2))
     assert digests.of(str(tmp_path / "model")) != before

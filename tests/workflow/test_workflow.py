@@ -97,7 +97,7 @@ def test_additions_run_only_their_own_jobs(study):
 @pytest.mark.parametrize(
     ("change", "redone"),
     [
-        ({"metrics": ["case", "comet"]}, {"comet"}),
+        ({"metrics": ["case", "comet"]}, {"download_comet_model", "comet"}),
         ({"metrics": ["bleu"]}, {"score"}),
         ({"baseline": "marker"}, set()),
         ({"timing": {"seeds": 1}}, {"time_decoding"}),
