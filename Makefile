@@ -9,7 +9,7 @@ STAMP := .venv/built-$(firstword $(shell pwd | cksum))
 # Each job is a new Python process, which would compile casemt all over again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo setup test quick lint lock
+.PHONY: demo setup test medium quick lint lock
 
 demo: setup
 	$(BIN)/snakemake --cores all
@@ -25,6 +25,9 @@ $(STAMP): envs/requirements.lock pyproject.toml
 
 test: lint
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup
+
+medium: setup
+	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup -m "not slow"
 
 quick: setup
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 tests/unit

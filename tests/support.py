@@ -1,18 +1,24 @@
 """What several test modules need."""
 
+import atexit
 import importlib.util
 import json
+import logging
 import os
 import re
+import shutil
 import signal
 import subprocess
 import sys
+import tempfile
 import tomllib
+import traceback
 from functools import cache
 from pathlib import Path
 
 import pytest
 import yaml
+from casemt.cli.studies import snakemake_arguments
 from casemt.io.lines import read_lines, tidy
 from casemt.io.tsv import read_tsv
 from casemt.methods.method import Method, Settings
@@ -83,6 +89,40 @@ def casemt(*words, stdin=b"", cwd=None, status=0, env=None):
     return result
 
 
+def _become_snakemake(main, words, folder, output):
+    status = 1
+    try:
+        os.chdir(folder)
+        for descriptor in (1, 2):
+            os.dup2(output.fileno(), descriptor)
+        sys.stdout, sys.stderr = (open(n, "w", buffering=1) for n in (1, 2))  # noqa: SIM115
+        atexit._clear()
+        logging.root.handlers.clear()
+        main(snakemake_arguments(words))
+    except SystemExit as end:
+        status = end.code
+    except BaseException:
+        traceback.print_exc()
+    finally:
+        atexit._run_exitfuncs()
+        os._exit(status)
+
+
+def snakemake(*words, cwd, status=0):
+    """Do as `casemt run` does, in a fork of this process: importing Snakemake takes seconds."""
+    from snakemake.cli import main
+
+    with tempfile.TemporaryFile("w+") as output:
+        if not (child := os.fork()):
+            _become_snakemake(main, list(map(str, words)), cwd, output)
+        ended = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
+        output.seek(0)
+        said = output.read()
+    assert ended == status, said[-6000:]
+    assert "Traceback" not in said, said[-4000:]
+    return said
+
+
 def tiny_config(**changes):
     pair = {
         "directions": ["en-de"],
@@ -126,9 +166,12 @@ class Study:
     def save(self):
         (self.folder / "study.yaml").write_text(yaml.safe_dump(self.config, sort_keys=False))
 
-    def run(self, *options, **settings):
+    def run(self, *options, status=0, env=None):
         self.save()
-        result = casemt("run", "study.yaml", *options, "--cores", "2", cwd=self.folder, **settings)
+        words = ["study.yaml", *options, "--cores", "2"]
+        if not env:
+            return snakemake(*words, cwd=self.folder, status=status)
+        result = casemt("run", *words, cwd=self.folder, status=status, env=env)
         return result.stdout + result.stderr
 
     def start(self, *options):
@@ -144,9 +187,9 @@ class Study:
                 preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
             )
 
-    def pending(self, *options):
+    def pending(self, *options, env=None):
         """How many jobs of each rule a run would start."""
-        stats = self.run(*options, "--dry-run", "--quiet", "rules")
+        stats = self.run(*options, "--dry-run", "--quiet", "rules", env=env)
         counts = {rule: int(n) for rule, n in re.findall(r"(?m)^(\w+) +(\d+)$", stats)}
         counts.pop("total", None)
         return counts
@@ -164,6 +207,20 @@ class Study:
 def python_path(*folders):
     """An environment in which Python looks in these folders first."""
     return {"PYTHONPATH": os.pathsep.join([*map(str, folders), os.environ.get("PYTHONPATH", "")])}
+
+
+def copy_of_casemt(folder):
+    """Copy the workflow and the package, to edit, and return an environment that runs the copy."""
+    for name in ("scripts", "rules", "config", "profiles", "envs", "examples"):
+        shutil.copytree(ROOT / name, folder / name)
+    shutil.copy(ROOT / "Snakefile", folder)
+    return python_path(folder / "scripts")
+
+
+def edit(path, old, new):
+    text = path.read_text()
+    assert old in text
+    path.write_text(text.replace(old, new))
 
 
 def plug_in(folder):

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from casemt.engines.translator import Translator
     from casemt.methods.registry import Spec
 
-__version__ = "0.2.0"
+__version__ = "0.3.0"
 __all__ = [
     "CasemtError",
     "Scheme",

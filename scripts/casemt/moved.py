@@ -2,7 +2,6 @@
 
 import importlib
 import sys
-from importlib.abc import Loader, MetaPathFinder
 from importlib.machinery import ModuleSpec
 from types import ModuleType
 
@@ -41,8 +40,11 @@ MOVED = {
 _REMOVED_FOLDERS = {"experiment"}
 
 
-class MovedModules(MetaPathFinder, Loader):
-    """Answers an import of an old name with the module that has the new one."""
+class MovedModules:
+    """A finder and loader that answers an import of an old name with the module of the new one.
+
+    It does without the base classes in importlib.abc, whose import would slow every job's start.
+    """
 
     def find_spec(self, name: str, *_: object, **__: object) -> ModuleSpec | None:
         package, _dot, inner = name.partition(".")
@@ -50,7 +52,10 @@ class MovedModules(MetaPathFinder, Loader):
             return None
         if inner in _REMOVED_FOLDERS:
             return ModuleSpec(name, None, is_package=True)
-        return ModuleSpec(name, self) if inner in MOVED else None
+        return ModuleSpec(name, self) if inner in MOVED else None  # type: ignore[arg-type]
+
+    def create_module(self, _spec: ModuleSpec) -> None:
+        return None
 
     def exec_module(self, module: ModuleType) -> None:
         new_name = MOVED[module.__name__.removeprefix("casemt.")]

@@ -57,6 +57,7 @@ def weights(study):
         return np.concatenate([model[name].ravel() for name in names])
 
 
+@pytest.mark.slow
 def test_a_run_killed_again_and_again_ends_like_an_undisturbed_one(tmp_path):
     calm, troubled = (
         Study(tmp_path / name, tiny_config(marian=LONGER)) for name in ("calm", "troubled")

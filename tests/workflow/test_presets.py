@@ -82,6 +82,7 @@ def test_the_urls_to_mirror(tmp_path, downloads):
 
 
 @needs_marian
+@pytest.mark.slow
 def test_the_2020_preset_reaches_its_tables(tmp_path, shared, downloads):
     study = shrunk("etchegoyhen2020", tmp_path, shared, downloads)
     assert_every_source_reads(study)
@@ -102,6 +103,7 @@ def test_the_2020_preset_reaches_its_tables(tmp_path, shared, downloads):
 
 
 @needs_marian
+@pytest.mark.slow
 def test_the_2023_preset_reaches_its_tables(tmp_path, shared, downloads):
     study = shrunk("jain2023", tmp_path, shared, downloads)
     assert_every_source_reads(study)

@@ -1,4 +1,4 @@
-"""A study made by the release of format 1 opens whole, and trains nothing again."""
+"""A study made by an earlier release opens whole, and trains nothing again."""
 
 import io
 import shutil
@@ -11,29 +11,49 @@ from casemt.io.files import file_digest
 from casemt.io.lines import read_lines
 from support import ROOT, Study, casemt, needs_marian, python_path, synthetic, tiny_config
 
-pytestmark = [needs_marian, pytest.mark.xdist_group("release")]
+pytestmark = [needs_marian, pytest.mark.slow, pytest.mark.xdist_group("release")]
 
-RELEASE = "41ae29d"
 METHODS = ["raw", "truecase", "recase", "factors", "berard", "etchegoyhen", "marker"]
-SYSTEMS = [*METHODS, "marker-native", "relative+aug", "raw+restore"]
+FIRST_SYSTEMS = [*METHODS, "marker-native", "relative+aug", "raw+restore"]
+RELEASES = {
+    "41ae29d": ("0.1.0", FIRST_SYSTEMS),
+    "6ed3fb8": ("0.2.0", ["raw", "inca", "relative2+aug", "raw+restore"]),
+}
+
+
+def with_each_system(but=()):
+    cases = [(r, name) for r, (_, names) in RELEASES.items() for name in names if name not in but]
+    return pytest.mark.parametrize(("released", "system"), cases, indirect=["released"])
 
 
 @pytest.fixture(scope="module")
-def released(tmp_path_factory):
-    archive = subprocess.run(["git", "archive", RELEASE], cwd=ROOT, capture_output=True)
+def studies():
+    return {}
+
+
+@pytest.fixture
+def released(request, studies, tmp_path_factory):
+    if request.param not in studies:
+        studies[request.param] = study_of(request.param, tmp_path_factory)
+    return studies[request.param]
+
+
+def study_of(commit, tmp_path_factory):
+    version, systems = RELEASES[commit]
+    archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
-        pytest.skip(f"needs commit {RELEASE} in the git history")
+        pytest.skip(f"needs commit {commit} in the git history")
     code = tmp_path_factory.mktemp("release")
     tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(code, filter="data")  # noqa: SIM115
-    config = tiny_config(systems=SYSTEMS, variants=["upper"], filter={}, exclude=["dev"])
+    config = tiny_config(systems=systems, variants=["upper"], filter={}, exclude=["dev"])
     study = Study(tmp_path_factory.mktemp("study"), config)
     study.release = python_path(code / "scripts")
-    assert casemt("--version", env=study.release).stdout == "casemt 0.1.0\n"
+    assert casemt("--version", env=study.release).stdout == f"casemt {version}\n"
     study.run(env=study.release)
     return study
 
 
-@pytest.mark.parametrize("system", SYSTEMS)
+@with_each_system()
 def test_its_exports_translate_as_before(released, system):
     source = list(read_lines(released.results / "sets/en-de/test-test/upper.src"))
     run = released.results / f"runs/en-de/{system}/seed-1"
@@ -45,7 +65,7 @@ def test_its_exports_translate_as_before(released, system):
         assert now == before
 
 
-@pytest.mark.parametrize("system", [*METHODS, "relative+aug"])
+@with_each_system(but=["marker-native", "raw+restore"])
 def test_its_methods_encode_as_before(released, system):
     folder = released.results / "prepared/en-de" / system
     dev = [english for english, _ in synthetic(10, "dev")]
@@ -53,15 +73,17 @@ def test_its_methods_encode_as_before(released, system):
     assert list(api.encode(method, dev, side="src")) == list(read_lines(folder / "corpus/dev.src"))
 
 
+@pytest.mark.parametrize("released", RELEASES, indirect=True)
 def test_its_tables_are_rebuilt(released, tmp_path):
     casemt("tables", released.results, tmp_path)
     name = "tables/robustness-en-de-test.csv"
     assert (tmp_path / name).read_text() == (released.results / name).read_text()
 
 
+@pytest.mark.parametrize("released", RELEASES, indirect=True)
 def test_running_it_again_trains_nothing_and_gives_the_same_scores(released, tmp_path):
     study = Study(shutil.copytree(released.folder, tmp_path / "copy"), released.config)
-    assert study.run().count("trained already") == len(SYSTEMS) - 1
+    assert study.run().count("trained already") == len(study.config["systems"]) - 1
     assert study.trainings() == released.trainings()
     for model in released.results.glob("runs/*/*/*/model.npz"):
         assert file_digest(model) == file_digest(

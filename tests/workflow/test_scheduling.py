@@ -7,31 +7,15 @@ from itertools import pairwise
 
 import pytest
 from casemt.machine.slurm import Preemptions
-from support import ROOT, Study, casemt, external_config, tiny_config
+from support import ROOT, Study, casemt, external_config, snakemake, tiny_config
 
 
 def resolved(tmp_path, *options):
     Study(tmp_path, tiny_config(timing={})).save()
-    command = [
-        sys.executable,
-        "-m",
-        "snakemake",
-        "-n",
-        "--cores",
-        "8",
-        "--directory",
-        tmp_path,
-        *options,
-    ]
-    output = subprocess.run(
-        [*command, "--configfile", tmp_path / "study.yaml"],
-        cwd=ROOT,
-        capture_output=True,
-        text=True,
-    )
-    assert output.returncode == 0, output.stderr
-    assert "demo" not in output.stdout
-    return dict(re.findall(r"(?s)rule (\w+):\n(.*?)\n(?:\n|\[)", output.stdout))
+    words = ["-n", "--cores", "8", "--directory", tmp_path, *options]
+    output = snakemake(*words, "--configfile", tmp_path / "study.yaml", cwd=ROOT)
+    assert "demo" not in output
+    return dict(re.findall(r"(?s)rule (\w+):\n(.*?)\n(?:\n|\[)", output))
 
 
 def test_on_the_cpu_timing_has_the_machine_to_itself(tmp_path):
@@ -51,6 +35,12 @@ def test_gpu_jobs_get_a_gpu_whichever_flag_names_the_profile(tmp_path, flag, pro
     alone = "--exclusive" if profile == "slurm" else "threads: 8"
     assert alone in jobs["time_decoding"]
     assert ("runtime=2880" in jobs["train"]) == (profile == "slurm")
+
+
+def test_a_gpu_that_is_asked_for_as_gres_reaches_the_step(tmp_path):
+    study = Study(tmp_path, tiny_config())
+    said = study.run("check", "--dry-run", "-p", "--set-resources", "check:gres='gpu:a100:2'")
+    assert "checking.check --threads 1 --gpus 2" in said
 
 
 def test_the_scheduler_wakes_only_when_a_job_ends(tmp_path):

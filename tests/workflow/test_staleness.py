@@ -79,6 +79,7 @@ def tables(study):
 
 
 @needs_marian
+@pytest.mark.slow
 def test_after_any_changes_the_tables_are_those_of_a_fresh_run(tmp_path):
     study, chance = new_study(tmp_path / "used"), random.Random(3)
     study.run("tables")

@@ -1,6 +1,7 @@
 """The real workflow with real Marian, on a tiny config: every method, and what is redone when."""
 
 import copy
+import os
 import queue
 import re
 import shutil
@@ -13,7 +14,7 @@ from casemt.io.files import file_digest, read_json
 from casemt.io.lines import read_lines, write_lines
 from casemt.io.tsv import read_tsv
 from casemt.methods.registry import METHODS
-from support import ROOT, TINY_MARIAN, Study, casemt, needs_marian, synthetic, tiny_config
+from support import TINY_MARIAN, Study, casemt, copy_of_casemt, needs_marian, synthetic, tiny_config
 
 pytestmark = [needs_marian, pytest.mark.xdist_group("workflow")]
 
@@ -117,15 +118,24 @@ def test_a_new_test_set_retrains_nothing(study):
 
 
 def test_editing_report_code_redoes_the_report_alone(study, tmp_path):
-    for name in ("scripts", "rules", "config", "profiles", "envs", "examples"):
-        shutil.copytree(ROOT / name, tmp_path / "edited" / name)
-    shutil.copy(ROOT / "Snakefile", tmp_path / "edited")
-    with (tmp_path / "edited/scripts/casemt/report/render.py").open("a") as code:
-        code.write("# edited\n")
-    output = study.run(
-        "--dry-run", "--quiet", "rules", env={"PYTHONPATH": str(tmp_path / "edited/scripts")}
-    )
-    assert set(re.findall(r"(?m)^(\w+) +\d+$", output)) == {"tables", "page", "report", "total"}
+    env = copy_of_casemt(tmp_path / "edited")
+    with (tmp_path / "edited/scripts/casemt/report/latex.py").open("a") as code:
+        code.write("EDITED = True\n")
+    assert set(study.pending(env=env)) == {"tables", "page", "report"}
+
+
+def test_a_same_size_edit_of_a_restorer_is_mended_before_it_is_exported(study):
+    study.config["systems"] = ["raw+restore"]
+    restorer = study.results / "prepared/en-de/restorer"
+    file = max(restorer.rglob("*.*"), key=lambda path: path.stat().st_size)
+    whole, dates = file.read_bytes(), file.stat()
+    file.write_bytes(whole[:-1] + bytes([whole[-1] ^ 1]))
+    os.utime(file, ns=(dates.st_atime_ns, dates.st_mtime_ns))
+    export = study.results / "export/en-de/raw+restore/seed-1"
+    shutil.rmtree(export)
+    assert "Outputs have been changed" in study.run("--until", "export")
+    assert (export / "restorer" / file.relative_to(restorer)).read_bytes() == whole
+    assert len(list(api.translate(export, ["A DOG."]))) == 1
 
 
 def test_tables_are_rebuilt_without_decoding(study):

@@ -56,7 +56,8 @@ def init(arguments: Namespace) -> None:
     print(f"Wrote {path}. Edit it, and then, in its folder: casemt run config.yaml")
 
 
-def run(words: list[str]) -> None:
+def snakemake_arguments(words: list[str]) -> list[str]:
+    """Return Snakemake's arguments for the words after `casemt run`."""
     is_named = bool(words) and not words[0].startswith("-") and words[0] not in _TARGETS
     config = _config_file(words[0] if is_named else None)
     read_yaml(config)
@@ -75,8 +76,11 @@ def run(words: list[str]) -> None:
     # --snakefile ends the list of config files, so that a target may come next.
     is_chosen = is_named or (config != DEMO and "--configfile" not in options)
     named = ["--configfile", str(config)] if is_chosen else []
-    command = [sys.executable, "-m", "snakemake", *named, "--snakefile", str(SNAKEFILE), *options]
-    os.execv(sys.executable, command)
+    return [*named, "--snakefile", str(SNAKEFILE), *options]
+
+
+def run(words: list[str]) -> None:
+    os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(words)])
 
 
 def urls(arguments: Namespace) -> None:
