@@ -23,34 +23,50 @@ def class_of(word: str, case: Case) -> str:
     return "title" if word.istitle() or is_dutch_title else "mixed"
 
 
+class CaseAccuracy:
+    """Counts, by class of word, the reference words that are translated, and in what case."""
+
+    def __init__(self, lang: str) -> None:
+        self._case = case_of(lang)
+        self._total, self._cased, self._caseless = Counter[str](), Counter[str](), Counter[str]()
+
+    def add(self, hypothesis: str, reference: str) -> None:
+        words = words_of(hypothesis)
+        produced, folded = Counter(words), Counter(map(self._case.lower, words))
+        for word, count in Counter(words_of(reference)).items():
+            kind = class_of(word, self._case)
+            self._total[kind] += count
+            self._cased[kind] += min(count, produced[word])
+            self._caseless[kind] += min(count, folded[self._case.lower(word)])
+
+    def result(self) -> dict[str, dict[str, float | None]]:
+        """Return `refs`, `cs` and `cs_ci` by class. The last two are None for an empty class."""
+
+        def percent(count: int, kind: str) -> float | None:
+            return 100 * count / self._total[kind] if self._total[kind] else None
+
+        return {
+            kind: {
+                "refs": self._total[kind],
+                "cs": percent(self._cased[kind], kind),
+                "cs_ci": percent(self._cased[kind] - self._caseless[kind], kind),
+            }
+            for kind in CLASSES
+        }
+
+
 def case_accuracy(
     hypotheses: Iterable[str], references: Iterable[str], lang: str
 ) -> dict[str, dict[str, float | None]]:
-    """Per class: `refs`, `cs` and `cs_ci`. The last two are None for a class with no words."""
-    case = case_of(lang)
-    total: Counter[str] = Counter()
-    cased: Counter[str] = Counter()
-    caseless: Counter[str] = Counter()
+    """Return the result of `CaseAccuracy` for a whole translation."""
+    accuracy = CaseAccuracy(lang)
     for hypothesis, reference in zip(hypotheses, references, strict=True):
-        words = words_of(hypothesis)
-        produced, folded = Counter(words), Counter(map(case.lower, words))
-        for word, count in Counter(words_of(reference)).items():
-            kind = class_of(word, case)
-            total[kind] += count
-            cased[kind] += min(count, produced[word])
-            caseless[kind] += min(count, folded[case.lower(word)])
-    return {
-        kind: {
-            "refs": total[kind],
-            "cs": 100 * cased[kind] / total[kind] if total[kind] else None,
-            "cs_ci": 100 * (cased[kind] - caseless[kind]) / total[kind] if total[kind] else None,
-        }
-        for kind in CLASSES
-    }
+        accuracy.add(hypothesis, reference)
+    return accuracy.result()
 
 
 def miscased_words(hypothesis: str, reference: str, lang: str) -> list[str]:
-    """The words of a translation that the reference has too, but only in another case."""
+    """Return the words of a translation that the reference has too, but only in another case."""
     upper = case_of(lang).upper
     right = set(words_of(reference))
     known = set(map(upper, right))

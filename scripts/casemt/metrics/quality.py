@@ -52,6 +52,11 @@ def _folded(text: str, lang: str) -> str:
     return case.lower(case.upper(text)).casefold()
 
 
+def present_references(row: Sequence[str]) -> list[str | None]:
+    """Return a line's references, with None for a blank one beside others: it is missing."""
+    return [line or (None if any(row) else "") for line in row]
+
+
 class Scorer:
     """Scores translations against fixed references. `bleu_lc` is always sacrebleu's `-lc`."""
 
@@ -65,11 +70,7 @@ class Scorer:
         self._lines = len(references[0])
         if not self._lines or any(len(reference) != self._lines for reference in references):
             raise CasemtError("The references are empty, or differ in length.")
-        # A blank among several references is a missing translation, not a short one.
-        given = [
-            [line or (None if any(row) else "") for line in row]
-            for row in zip(*references, strict=True)
-        ]
+        given = list(map(present_references, zip(*references, strict=True)))
         written = compared = list(map(list, zip(*given, strict=True)))
         lang = language_code(lang)
         fold = None if minds_case else lang
