@@ -15,11 +15,15 @@ dependencies:
   - psutil>=6
   - pydantic>=2.10
   - pyyaml>=6
-  - requests>=2.32
+  - requests>=2.34
   - pip:
+      - babel
       - backports.zstd
+      - chardet>=7.8,<8
       - isal
+      - langcodes
       - mtdata==0.5.1
+      - polib
       - pycld2==0.42
       - pymarian==1.12.42; sys_platform == "linux" and platform_machine == "x86_64"
       - sacrebleu[ja]==2.6.0

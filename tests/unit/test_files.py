@@ -10,6 +10,7 @@ from casemt.cli.main import _dispatch
 from casemt.cli.texts import input_lines
 from casemt.errors import CasemtError
 from casemt.io.tsv import read_tsv
+from sacrebleu import BLEU, CHRF
 from support import ROOT, cases
 
 FOLDER = ROOT / "tests" / "cases" / "files"
@@ -47,6 +48,31 @@ def test_the_last_line(run, case):
 def test_the_message(run, case):
     with pytest.raises(CasemtError, match=case["message_names"]):
         run(case["command"])
+
+
+def test_other_languages_are_refused(run):
+    with pytest.raises(CasemtError, match="has French, Spanish, not en and de"):
+        run("casemt read --langs en de other-languages.csv")
+
+
+@pytest.mark.parametrize("words", ["{} --columns - de en", "--columns key,de,en {}"])
+def test_read_takes_columns(run, words, tmp_path):
+    (tmp_path / "a.tsv").write_text("1\tJa\tYes\n")
+    assert run(f"casemt read --langs en de {words.format(tmp_path / 'a.tsv')}") == "Yes\tJa\n"
+
+
+def test_score_equals_sacrebleu_with_references_that_have_gaps(run, tmp_path):
+    hypotheses = ["The gate is open now.", "", "Wait HERE for me, please."]
+    references = [["The gate is open.", "Go.", "Wait here for me."], ["", "Leave.", "Wait here."]]
+    for name, lines in zip("hab", [hypotheses, *references], strict=True):
+        (tmp_path / name).write_text("\n".join(lines) + "\n")
+    found = json.loads(
+        run(f"casemt score {tmp_path}/h --ref {tmp_path}/a --ref {tmp_path}/b --lang en")
+    )
+    present = [[line or None for line in lines] for lines in references]
+    for name, metric in {"bleu": BLEU(), "bleu_lc": BLEU(lowercase=True), "chrf": CHRF()}.items():
+        assert found[name] == metric.corpus_score(hypotheses, present).score
+        assert found["signatures"][name] == str(metric.get_signature())
 
 
 def test_markup_earns_no_bleu(run):

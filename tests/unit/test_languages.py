@@ -7,7 +7,18 @@ from casemt.text.case import case_of, has_case, language_code
 
 @pytest.mark.parametrize(
     ("given", "code"),
-    [("tur", "tr"), ("TUR_Latn", "tr"), ("ger", "de"), ("zho", "zh"), ("yue", "yue"), ("no", "no")],
+    [
+        ("tur", "tr"),
+        ("TUR_Latn", "tr"),
+        ("ger", "de"),
+        ("zho", "zh"),
+        ("yue", "yue"),
+        ("no", "no"),
+        ("arb", "ar"),
+        ("heb", "he"),
+        ("ind", "id"),
+        ("kmr", "kmr"),
+    ],
 )
 def test_a_language_has_one_code(given, code):
     assert language_code(given) == code

@@ -2,10 +2,12 @@
 
 from pathlib import Path
 
+import openpyxl
 import pytest
 from casemt.errors import CasemtError
 from casemt.formats.lines import strict_lines
 from casemt.formats.opening import File
+from casemt.sources import mtdata_index
 from casemt.sources.corpus import Corpus
 from casemt.sources.download import Downloader
 from casemt.sources.local import LocalCorpus
@@ -112,6 +114,79 @@ def test_xliff_gives_its_translated_segments(content, caplog):
     assert "unit(s) without a translation" in caplog.text
 
 
+def xliff(*units):
+    body = "".join(f"<trans-unit {unit}</trans-unit>" for unit in units)
+    head = '<xliff xmlns:mq="MQXliff"><file source-language="en" target-language="de"><body>'
+    return f"{head}{body}</body></file></xliff>"
+
+
+@pytest.mark.parametrize(
+    ("source", "target", "text"),
+    [
+        ('<x id="PH" equiv-text="{{a}}"/>', '<x id="PH" equiv-text="{{ old }}"/>', "{{a}}"),
+        ('a<x id="LINE_BREAK_1"/>b', None, "a b"),
+        ('<x id="START_BOLD_TEXT" equiv-text="ray &lt;b"/>a<x id="CLOSE_BOLD_TEXT"/>b', None, "ab"),
+        ('a<x id="START_BLOCK_IF" equiv-text="@if (x) {"/>b', None, "a b"),
+        ('<ph id="0" equiv="INTERPOLATION" disp="{{n}}"/>', '<ph equiv="INTERPOLATION"/>', "{{n}}"),
+        ('<x id="ICU" equiv-text="{n, plural, =1 {one} other {many}}"/>', None, "{n}"),
+        ('a<x id="1"/>b<x id="2"/>.', None, "a b."),
+        ("a<ept>&lt;/li&gt;</ept><bpt>&lt;li&gt;</bpt>b", None, "a b"),
+    ],
+)
+def test_an_inline_code_gives_the_same_text_on_both_sides(source, target, text):
+    unit = f"><source>{source}</source><target>{target or source}</target>"
+    assert read(xliff(unit)) == [(text, text)]
+
+
+@pytest.mark.parametrize(
+    "unit",
+    [
+        '><source>a</source><target state="new">b</target>',
+        '><source>a</source><target state="x-rejected">b</target>',
+        '><source>a</source><target state-qualifier="rejected-grammar">b</target>',
+        'mq:status="PreTranslated" mq:percent="85"><source>a</source><target>b</target>',
+        '><source>a</source><seg-source><mrk mtype="seg" mid="1">a</mrk></seg-source>'
+        '<target><mrk mtype="seg" mid="1">b</mrk></target>'
+        '<seg-defs><seg id="1" conf="RejectedTranslation"/></seg-defs>',
+    ],
+)
+def test_an_unfinished_target_is_skipped_and_counted(unit, caplog):
+    assert read(xliff("><source>x</source><target>y</target>", unit)) == [("x", "y")]
+    assert "skipped 1 unit(s) whose translation is marked as unfinished" in caplog.text
+
+
+PO = r"""# A comment
+msgid ""
+msgstr "Language: de_DE\nContent-Type: text/plain; charset=%s\n"
+
+msgid "Say \"oil\".\n"
+"Now."
+msgstr "Sag „Öl“.\nJetzt."
+
+msgid "A file"
+msgid_plural "Files"
+msgstr[0] "Eine Datei"
+msgstr[1] "Dateien"
+
+#~ msgid "Old"
+#~ msgstr "Alt"
+"""
+
+
+@pytest.mark.parametrize("encoding", ["utf-8", "cp1252"])
+def test_a_catalogue_gives_its_messages_and_plurals(encoding, caplog):
+    pairs = [
+        ('Say "oil". Now.', "Sag „Öl“. Jetzt."),
+        ("A file", "Eine Datei"),
+        ("Files", "Dateien"),
+    ]
+    assert read(PO % encoding, encoding=encoding) == pairs
+    assert read(PO % "utf-8", langs=("de", "en")) == [pair[::-1] for pair in pairs]
+    assert "skipped 1 unit(s) marked as fuzzy or obsolete" in caplog.text
+    with pytest.raises(CasemtError, match="a catalogue for de_DE, not en and fr"):
+        read(PO % "utf-8", langs=("en", "fr"))
+
+
 def sgml(*documents):
     parts = (
         f'<DOC docid="{name}" sysid="{by}">\n<p>{segs}</p></DOC>\n' for name, by, segs in documents
@@ -142,6 +217,28 @@ def test_wmt_xml_gives_references_by_name_and_the_output():
     assert rows == [("a", "A1", ""), ("b", "A2", "B2")]
     assert read(WMT, langs=("de", "en")) == [("A1", "a"), ("A2", "b")]
     assert list(strict_lines(File.at("a.xml"))) == ["h1", "h2"]
+
+
+@pytest.mark.parametrize(
+    ("kind", "url", "first"),
+    [
+        ("sgm", ["de.sgm", "en.sgm"], ("One", "Eins")),
+        ("wmt21xml", "a.xml", ("a", "A1")),
+        ("xlsx", "a.xlsx", ("One", "Eins")),
+    ],
+)
+def test_mtdata_entries_in_markup_and_workbooks_are_read(kind, url, first, monkeypatch):
+    Path("en.sgm").write_text(sgml(ONE))
+    Path("de.sgm").write_text(sgml(ONE).replace("One", "Eins"))
+    Path("a.xml").write_text(WMT)
+    book = openpyxl.Workbook()
+    book.active.append(["First", "Second"])
+    book.active.append(["Eins", "One"])
+    book.save("a.xlsx")
+    entry = mtdata_index._entry("x", ["de", "en"], url, kind, None, None)
+    monkeypatch.setattr(mtdata_index, "look_up", lambda *_: entry)
+    monkeypatch.setattr(Downloader, "locate", lambda _, name: Path(name))
+    assert next(Corpus(Source(mtdata="x"), ("en", "de"), Downloader(None)).training_rows()) == first
 
 
 def test_text_may_begin_with_a_tag():

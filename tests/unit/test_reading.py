@@ -256,10 +256,27 @@ def test_utf16_that_is_cut_within_a_character_is_an_error():
         list(sides(ENGLISH, GERMAN.encode("utf-16")[:-1]).training_rows())
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "utf-8-sig"])
-def test_an_encoding_is_for_files_that_show_no_utf(encoding):
-    files = {"en": write("a.en", ENGLISH), "de": write("a.de", GERMAN.encode(encoding))}
-    assert list(corpus(files=files, encoding="cp1252").training_rows()) == PAIRS
+@pytest.mark.parametrize(
+    ("encoding", "text"),
+    [("cp1252", "Grüß dich"), ("latin-1", "ÿþ a"), ("utf-16-be", "一丁"), ("shift_jis", "門")],
+)
+def test_a_named_encoding_wins_over_what_the_bytes_suggest(encoding, text):
+    files = {lang: write(f"a.{lang}", f"{text}\n".encode(encoding)) for lang in ("en", "de")}
+    assert list(corpus(files=files, encoding=encoding).training_rows()) == [(text, text)]
+
+
+def test_a_byte_order_mark_against_the_named_encoding_is_warned_of(caplog):
+    files = {"en": write("a.en", ENGLISH), "de": write("a.de", GERMAN.encode("utf-8-sig"))}
+    list(corpus(files=files, encoding="cp1252").training_rows())
+    assert "a.de begins like Unicode, but is read as cp1252" in caplog.text
+
+
+def test_a_test_set_with_swapped_sides_is_refused():
+    english = write("a.txt", "Please close the gate when you leave the garden.\n")
+    german = write("b.txt", "Bitte schließen Sie das Tor, wenn Sie den Garten verlassen.\n")
+    assert corpus(files={"en": english, "de": german}).evaluation_set().total == 1
+    with pytest.raises(CasemtError, match="the sides are swapped"):
+        corpus(files={"en": german, "de": english}).evaluation_set()
 
 
 @pytest.mark.parametrize("name", ["klingon", "base64"])

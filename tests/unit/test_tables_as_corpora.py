@@ -47,6 +47,10 @@ def table(kind, content, **options):
         ("Source (en-GB)", "Target (de-DE)"),
         ("Source text", "Translation"),
         ("src", "tgt"),
+        ("Source", "German"),
+        ("English", "Translation"),
+        ("English [en]", "German [de]"),
+        ("Text in English", "Text in German"),
     ],
 )
 def test_a_header_picks_the_columns_and_is_reported(first, second, caplog):
@@ -137,6 +141,11 @@ def test_quoting_that_begins_too_late_to_be_seen_is_reported(caplog, monkeypatch
         ("csv", "1,Yes,Ja\n2,No,Nein\n", "column 1 holds numbers or codes"),
         ("csv", "en,Yes,de,Ja\nen,Stop,de,Halt\n", "column 1 holds numbers or codes"),
         ("csv", "ID,Target\n1,Ja\n", "column 1 holds numbers or codes"),
+        ("csv", "Key,Default,Translation\nSave,Save it,Sichern\n", "the header has Key"),
+        ("csv", "Name,Value\nmenu.save,Sichern\n", "column 1 holds numbers or codes"),
+        ("csv", "Key,Notes,German\nSave,Save it,Sichern\n", "the header has Key"),
+        ("csv", "Client:,Acme\nFrench,Spanish\nOui,Sí\n", "row 2: the header has French"),
+        ("csv", "Bitte schließen Sie das Tor.,Please close the gate when you go.\n", "swapped"),
         ("csv", "de\nJa\n", "only one column"),
         ("csv", "en,de\n", "holds no text"),
         ("xlsx", CSV, "not an xlsx workbook"),
@@ -174,3 +183,41 @@ def test_sheets_are_picked_by_their_header_or_their_name(caplog):
         rows(xlsx=workbook(A=PAIRS, B=PAIRS))
     with pytest.raises(CasemtError, match="is XLSX, not one language's text"):
         rows(files={"en": name, "de": name})
+
+
+@pytest.mark.parametrize(
+    ("value", "number_format", "text"),
+    [
+        (0.5, "0%", "50%"),
+        (0.12345, "0.0%", "12.3%"),
+        (123, "00000", "00123"),
+        (1234.5, '#,##0.00 "kg"', "1,234.50 kg"),
+        (-3, "0.00;(0.00)", "(3.00)"),
+        (5, "[$€-407] 0", "€ 5"),
+    ],
+)
+def test_a_number_is_read_as_the_workbook_shows_it(value, number_format, text):
+    book = openpyxl.load_workbook(workbook(A=[("en", "de"), *PAIRS, ("x", value)]))
+    book["A"]["B5"].number_format = number_format
+    book.save("a.xlsx")
+    assert rows(xlsx="a.xlsx")[-1] == ("x", text)
+
+
+def test_a_cell_is_an_error_by_its_type_not_its_text(caplog):
+    book = openpyxl.load_workbook(workbook(A=[("en", "de"), ("x", "#SPILL!"), ("y", "#N/A")]))
+    book["A"]["B2"].data_type, book["A"]["B3"].data_type = "e", "s"
+    book.save("a.xlsx")
+    assert rows(xlsx="a.xlsx") == [("y", "#N/A")]
+    assert "line 2: a cell is #SPILL!" in caplog.text
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [("Learn English", "Englisch lernen"), ("no", "nein"), ("Sun", "So"), ("Source", "Quelle")],
+)
+def test_text_that_resembles_a_header_is_text(pair):
+    assert table("csv", ",".join(pair) + "\n" + CSV) == [pair, *PAIRS]
+
+
+def test_a_user_may_say_that_there_is_no_header():
+    assert table("csv", "Polish,Polieren\n" + CSV, header=False) == [("Polish", "Polieren"), *PAIRS]

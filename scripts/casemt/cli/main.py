@@ -65,8 +65,14 @@ def _parser() -> argparse.ArgumentParser:
     example = "casemt read --langs en de train.en.gz train.de.gz | head"
     sub = command("texts.read", "print a corpus as the workflow reads it", example)
     langs(sub, "the languages of the two files, or of the first two columns")
-    sub.add_argument("files", nargs="+", metavar="FILE", help="one for each side, or one of both")
+    sub.add_argument("files", nargs="*", metavar="FILE", help="one for each side, or one of both")
     sub.add_argument("--encoding", metavar="NAME", help="for text that is not Unicode: cp1252")
+    sub.add_argument(
+        "--columns",
+        nargs="+",
+        metavar="L",
+        help="the language of each column of a table, and - for any other column: - en de",
+    )
 
     example = "casemt variant upper --lang tr < test.tr"
     sub = command("texts.variant", "filter: make a case variant", example)

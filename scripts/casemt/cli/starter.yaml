@@ -9,7 +9,7 @@ pairs:
     train:
       - {synthetic: train}
       # - files: {en: corpus/train.en.gz, de: corpus/train.de.gz}
-      # - xlsx: corpus/translations.xlsx # also csv, tsv, tmx and xliff
+      # - xlsx: corpus/translations.xlsx # also csv, tsv, tmx, xliff and po
       # - mtdata: Statmt-europarl-10-deu-eng
     dev: {synthetic: dev}
     # dev: {holdout: 500} # taken out of the training corpora

@@ -58,36 +58,41 @@ def decode(arguments: Namespace) -> None:
     )
 
 
+def _files_and_columns(files: list[str], words: list[str]) -> tuple[list[str], list[str]]:
+    """Return the files and the columns. If `--columns` came first, its last word is the file."""
+    if not files:
+        files, words = words[-1:], words[:-1]
+    return files, [column.strip() for word in words for column in word.split(",")]
+
+
 def read(arguments: Namespace) -> None:
     from casemt.sources.local import LocalCorpus
 
     first, second = arguments.langs
     for lang in (first, second):
         language_code(lang)  # checked but not cut short: a script or region picks among variants
-    corpus = LocalCorpus(list(map(Path, arguments.files)), (first, second), arguments.encoding)
+    files, columns = _files_and_columns(arguments.files, arguments.columns or [])
+    corpus = LocalCorpus(list(map(Path, files)), (first, second), arguments.encoding, columns)
     print_lines(map("\t".join, corpus.training_rows()))
 
 
 def score(arguments: Namespace) -> None:
     from casemt.formats.cleaning import respace
     from casemt.formats.lines import parallel_rows, side_lines
-    from casemt.formats.normal_forms import warn_of_normal_forms
+    from casemt.formats.normal_forms import NormalForms
     from casemt.formats.opening import File
-    from casemt.metrics.case_accuracy import case_accuracy
-    from casemt.metrics.quality import Scorer
+    from casemt.metrics.running import RunningScores
 
     lang = language_code(arguments.lang)
     files = [File.at(name) for name in (arguments.hypotheses, *arguments.ref)]
     sides = [(files[0], side_lines(files[0])), *((f, side_lines(f, lang)) for f in files[1:])]
-    rows = [tuple(map(respace, row)) for row in strictly(parallel_rows(sides))]
-    if not rows:
+    scores, forms = RunningScores(lang), [NormalForms() for _ in files]
+    for row in strictly(parallel_rows(sides)):
+        hypothesis, *references = map(respace, row)
+        scores.add(hypothesis, references)
+        for side, line in zip(forms, row, strict=True):
+            side.add(line)
+    if not scores.lines:
         raise CasemtError(f"{files[0]} is empty.")
-    hypotheses, *references = zip(*rows, strict=True)
-    warn_of_normal_forms(hypotheses, references, files[0])
-    scores = Scorer(references, lang).score(hypotheses)
-    result = {
-        **{name: result.value for name, result in scores.items()},
-        "signatures": {name: result.signature for name, result in scores.items()},
-        "case": case_accuracy(hypotheses, references[0], lang),
-    }
-    print(json.dumps(result, indent=1))
+    forms[0].warn_if_unlike(forms[1:], files[0])
+    print(json.dumps(scores.result(), indent=1))

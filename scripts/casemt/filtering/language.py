@@ -5,14 +5,7 @@ from pathlib import Path
 from casemt.errors import CasemtError
 from casemt.filtering.fasttext_model import fasttext_identifier
 from casemt.filtering.identifier import Identifier, one_by_one
-
-_CLD2_CODES = {
-    "he": ["iw"],
-    "jv": ["jw"],
-    "nb": ["no"],
-    "no": ["no", "nn"],
-    "zh": ["zh", "zh-Hant"],
-}
+from casemt.text.identifying import UNKNOWN, cld2_codes, identify
 
 
 def cld2_identifier(lang: str) -> Identifier:
@@ -20,26 +13,13 @@ def cld2_identifier(lang: str) -> Identifier:
 
     cld2 gives no probabilities, so the confidence is not used.
     """
-    import pycld2
-
-    codes = _CLD2_CODES.get(lang, [lang])
-    if not any(
-        code in codes and name in pycld2.DETECTED_LANGUAGES for name, code in pycld2.LANGUAGES
-    ):
+    if not (codes := cld2_codes(lang)):
         raise CasemtError(
             f"pycld2 does not know the language '{lang}'. Name a fastText model under "
             "filter.language_model, or set filter.language to false."
         )
-    accepted = {*codes, "un"}
-
-    def is_in_language(text: str) -> bool:
-        try:
-            _, _, found = pycld2.detect(text, isPlainText=True)
-        except pycld2.error:  # it refuses unassigned and control characters
-            _, _, found = pycld2.detect("".join(filter(str.isprintable, text)), isPlainText=True)
-        return found[0][1] in accepted
-
-    return one_by_one(lambda texts, _confidence: map(is_in_language, texts))
+    accepted = {*codes, UNKNOWN}
+    return one_by_one(lambda texts, _confidence: (identify(text) in accepted for text in texts))
 
 
 def fasttext_identifiers(path: Path, langs: tuple[str, str]) -> list[Identifier]:

@@ -1,26 +1,28 @@
-"""Which columns of a table hold the text, and where its data begins."""
+"""Working out which columns of a table hold the text, and where its data begins."""
 
 import logging
+import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 from casemt.errors import CasemtError
-from casemt.formats.header import (
-    Cells,
-    find_header,
-    is_language_code,
-    language_columns,
-    named_columns,
-    role_columns,
-    tag_named,
-)
-from casemt.text.languages import code_of
+from casemt.formats.header import Cells, Header, find_header, partial_header
+from casemt.formats.headings import is_language_code
+from casemt.formats.language_check import check_languages
+from casemt.formats.tags import match_score
 
 logger = logging.getLogger(__name__)
 
 FIRST_TWO = (0, 1)
-FIRST_ROWS = 200  # from which a table's layout is worked out
-_ADVICE = "Name the columns in a header, or under 'columns' in a config."
+FIRST_ROWS = 200  # a table's layout is worked out from these
+_KEY = re.compile(r"[A-Za-z][\w-]*([\d_]|[./:][A-Za-z])[\w./:-]*", re.ASCII)  # k1, menu.save
+_ADVICE = (
+    "Name both languages in a header, or give each column's language under 'columns' in a "
+    "config or after 'read --columns'."
+)
+
+Layout = tuple[int, Sequence[int]]
+"""The number of rows before the data, and each language's column."""
 
 
 @dataclass(frozen=True)
@@ -36,86 +38,147 @@ class TableOptions:
     """Whether, without `columns`, only a header may give the order of the languages."""
 
 
+def _places(langs: Sequence[str], columns: Sequence[int]) -> str:
+    return " and ".join(f"{x} in column {at + 1}" for x, at in zip(langs, columns, strict=True))
+
+
 def _holds_only(test: Callable[[str], bool], rows: Sequence[Cells], column: int) -> bool:
     cells = [row[column] for row in rows if column < len(row) and row[column].strip()]
     return bool(cells) and all(map(test, cells))
 
 
-def _is_no_text(cell: str) -> bool:
-    return is_language_code(cell) or not any(map(str.isalpha, cell))
+def _first_filled(rows: Sequence[Cells]) -> int:
+    return next((index for index, row in enumerate(rows) if "".join(row).strip()), 0)
 
 
-def _by_header(name: str, rows: Sequence[Cells], langs: Sequence[str]) -> list[int] | None:
-    """The columns that the first row names, if it names any."""
-    named = named_columns(rows[0], langs)
-    if not named:
-        return None
-    columns = [found[0] for found in named]
-    if any(len(found) > 1 for found in named) or columns[0] == columns[1]:
-        rivals = ", ".join(dict.fromkeys(rows[0][at] for found in named for at in found))
-        raise CasemtError(f"{name}: the header fits more than one way ({rivals}). {_ADVICE}")
+def _columns_of(
+    name: str, rows: Sequence[Cells], header: Header, langs: Sequence[str]
+) -> list[int]:
+    """Return the column that a header gives to each language, or refuse it as ambiguous."""
+    candidates = header.candidates or [[at] for at in FIRST_TWO]
+    columns = [found[0] for found in candidates]
+    if any(len(found) > 1 for found in candidates) or columns[0] == columns[1]:
+        rivals = dict.fromkeys(header.row.cells[at] for found in candidates for at in found)
+        raise CasemtError(
+            f"{name}: the header fits more than one way ({', '.join(rivals)}). {_ADVICE}"
+        )
     # In Wordfast's tables each text follows a column of language codes, which bears the name.
-    is_labelled = all(_holds_only(is_language_code, rows[1:], at) for at in columns)
-    return [at + 1 for at in columns] if is_labelled else columns
+    data = rows[header.row.index + 1 :]
+    if all(_holds_only(lambda cell: is_language_code(cell, langs), data, at) for at in columns):
+        return [at + 1 for at in columns]
+    return columns
 
 
 def _check_first_two(name: str, rows: Sequence[Cells], langs: Sequence[str]) -> None:
-    """Refuse a table without a header of ours whose first columns cannot be the two languages."""
+    """Refuse a table whose first two columns cannot be the two texts."""
+
+    def is_key(cell: str) -> bool:
+        return bool(_KEY.fullmatch(cell.strip())) or not any(map(str.isalpha, cell))
+
     filled = [row for row in rows if "".join(row).strip()]
     if filled and max(map(len, filled)) < len(FIRST_TWO):
         raise CasemtError(
             f"{name} has only one column. Give a file for each language, or both in columns "
             "separated by tabs; commas and semicolons need a header, or a name ending in .csv."
         )
-    first = next((row for row in filled if sum(map(bool, row)) > 1), ())
-    languages = {code_of(tag_named(cell).partition("-")[0]) for cell in first} - {None}
-    names_ours = any(language_columns(first, langs))
-    if names_ours and len(languages) > 1 and not all(language_columns(first, langs)):
-        raise CasemtError(f"{name}: the header has {', '.join(first)}, not {' and '.join(langs)}.")
-    if len(first) > len(FIRST_TWO) or names_ours or any(role_columns(first)):
-        for at in FIRST_TWO:
-            if _holds_only(_is_no_text, filled[filled.index(first) + 1 :], at):
-                raise CasemtError(f"{name}: column {at + 1} holds numbers or codes. {_ADVICE}")
-    logger.info("%s: no header names the languages; read %s.", name, _places(langs, FIRST_TWO))
+    first = next((index for index, row in enumerate(filled) if sum(map(bool, row)) > 1), 0)
+    data = filled[first + 1 :]
+    keys = [at for at in FIRST_TWO if _holds_only(is_key, data, at)]
+    codes = [at for at in FIRST_TWO if _holds_only(lambda x: is_language_code(x, langs), data, at)]
+    # With two columns alone, both may be numbers, and a short glossary may hold words like "no".
+    is_wide = bool(data) and len(filled[first]) > len(FIRST_TWO)
+    if len(keys) == 1 or (is_wide and keys + codes):
+        raise CasemtError(
+            f"{name}: column {min(keys + codes) + 1} holds numbers or codes. {_ADVICE}"
+        )
 
 
-def _check_given(
-    name: str, rows: Sequence[Cells], langs: Sequence[str], given: Sequence[int]
-) -> None:
-    """Refuse columns that the header, the first row, contradicts."""
-    named = language_columns(rows[0], langs)
-    # "Source" and "target" say nothing of which language is which, so only languages count.
-    if all(named) and not all(at in found for at, found in zip(given, named, strict=True)):
-        columns = _by_header(name, rows, langs)
-        if columns and columns != list(given):
-            raise CasemtError(f"{name}: the header has {_places(langs, columns)}. Check 'columns'.")
+def _refuse_other_header(name: str, rows: Sequence[Cells], langs: Sequence[str]) -> None:
+    """Refuse a table with a header that does not give both languages a column."""
+    if row := partial_header(rows, langs):
+        raise CasemtError(
+            f"{name}, row {row.index + 1}: the header has {', '.join(filter(None, row.cells))}, "
+            f"not {' and '.join(langs)}. {_ADVICE}"
+        )
 
 
-def _places(langs: Sequence[str], columns: Sequence[int]) -> str:
-    return " and ".join(f"{x} in column {at + 1}" for x, at in zip(langs, columns, strict=True))
-
-
-def lay_out(
+def _found_layout(
     name: str, rows: Sequence[Cells], langs: Sequence[str], options: TableOptions
-) -> tuple[int, Sequence[int]]:
-    """From a table's first rows: how many precede the data, and each language's column."""
-    given = options.columns
-    at = None if options.header is False else find_header(rows, langs, given or FIRST_TWO)
-    if options.needs_header and not given and (at is None or not named_columns(rows[at], langs)):
+) -> Layout:
+    """Return the layout of a table whose columns the user has not given."""
+    header = None if options.header is False else find_header(rows, langs)
+    if options.needs_header and not (header and header.candidates):
         raise CasemtError(
             f"{name} has no header that names its languages, so 'tsv' needs 'columns', "
             "the language of each column: [de, en]."
         )
-    if options.header and at is None:
-        at = next((at for at, row in enumerate(rows) if "".join(row).strip()), None)
-    if at is None:
-        if not given:
-            _check_first_two(name, rows, langs)
-        if options.header is None and rows and sum(map(bool, rows[0])) == 1 < len(rows[0]):
-            logger.warning("%s: row 1 has one cell. If it is a title, set 'header: true'.", name)
-        return 0, given or FIRST_TWO
-    if given and not options.header:
-        _check_given(name, rows[at:], langs, given)
-    columns = given or _by_header(name, rows[at:], langs) or FIRST_TWO
-    logger.info("%s: skipped the header in row %d; read %s.", name, at + 1, _places(langs, columns))
-    return at + 1, columns
+    columns: Sequence[int] = FIRST_TWO
+    if header:
+        skipped, columns = header.row.index + 1, _columns_of(name, rows, header, langs)
+        if not header.row.follows_titles:
+            logger.warning("%s: the %d row(s) above the header are skipped.", name, skipped - 1)
+    else:
+        _check_first_two(name, rows, langs)
+        if options.header is not False:
+            _refuse_other_header(name, rows, langs)
+        skipped = _first_filled(rows) + 1 if options.header else 0
+    if not (header and header.names_both):
+        sample = ([row[at] for at in columns] for row in rows[skipped:] if len(row) > max(columns))
+        check_languages(name, sample, langs, _ADVICE, is_guessed=True)
+    return skipped, columns
+
+
+def _rows_before_data(
+    name: str, rows: Sequence[Cells], langs: Sequence[str], given: Sequence[int]
+) -> int:
+    """Return how many rows precede the data, or refuse columns that the header contradicts."""
+    header = find_header(rows, langs, given)
+    row = header.row if header else partial_header(rows, langs)
+    if not row:
+        return 0
+    # "Source" and "target" say nothing of which language is which, so only languages count.
+    if header and header.names_both:
+        named = zip(given, header.candidates or (), strict=True)
+        fits = all(at in found for at, found in named)
+        if not fits and (columns := _columns_of(name, rows, header, langs)) != list(given):
+            raise CasemtError(f"{name}: the header has {_places(langs, columns)}. Check 'columns'.")
+    headings = [row.headings[at] for at in given if at < len(row.headings)]
+    names_ours = any(match_score(x.tag, lang) for x, lang in zip(headings, langs, strict=False))
+    is_header = names_ours or any(
+        heading.role is not None or heading.is_vague for heading in headings
+    )
+    has_codes = header is not None and any(heading.is_code for heading in headings)
+    if is_header and (row.follows_titles or has_codes):
+        return row.index + 1
+    logger.warning(
+        "%s: row %d is read as text. If it is a header, set 'header: true'.", name, row.index + 1
+    )
+    return 0
+
+
+def lay_out(
+    name: str, rows: Sequence[Cells], langs: Sequence[str], options: TableOptions
+) -> Layout:
+    """Return the layout of a table, from its first rows and what the user has said of it."""
+    if not options.columns:
+        skipped, columns = _found_layout(name, rows, langs, options)
+    elif options.header is None:
+        skipped, columns = _rows_before_data(name, rows, langs, options.columns), options.columns
+    elif options.header:
+        header = find_header(rows, langs, options.columns)
+        skipped, columns = (
+            (header.row.index if header else _first_filled(rows)) + 1,
+            options.columns,
+        )
+    else:
+        skipped, columns = 0, options.columns
+
+    places = _places(langs, columns)
+    if skipped:
+        logger.info("%s: skipped the header in row %d; read %s.", name, skipped, places)
+    elif not options.columns:
+        logger.info("%s: no header names the languages; read %s.", name, places)
+    has_lone_cell = rows and len(rows[0]) > 1 and sum(map(bool, rows[0])) == 1
+    if has_lone_cell and not skipped and options.header is None:
+        logger.warning("%s: row 1 has one cell. If it is a title, set 'header: true'.", name)
+    return skipped, columns

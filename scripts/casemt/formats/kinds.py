@@ -6,7 +6,7 @@ from typing import Literal
 from casemt.errors import CasemtError
 from casemt.io.decoding import Text
 
-Kind = Literal["text", "xlsx", "tmx", "xliff", "sgml", "xml"]
+Kind = Literal["text", "xlsx", "tmx", "xliff", "po", "sgml", "xml"]
 
 _ROOT = re.compile(
     r"(?s)\s*+((?:<\?.*?\?>\s*|<!--.*?-->\s*|<![^-][^>[]*(?:\[.*?\])?\s*>\s*)*+)<([\w:.-]+)"
@@ -18,6 +18,7 @@ _KIND_OF_ROOT: dict[str, Kind] = {
     **dict.fromkeys(("srcset", "refset", "tstset", "mteval"), "sgml"),
 }
 _MARKUP_NAME = re.compile(r"(?i)\.(xml|sgml?|tmx|\w*xli?f+|tbx|resx)(\.(gz|xz|bz2|zst))?$")
+_PO = re.compile(r'(?:\s|#[^\r\n]*)*+msg(?:id|ctxt)\s+"[^\r\n]*+\s+(?:"|msg)')
 _NOT_READ = {
     rb"\xd0\xcf\x11\xe0": "an old Office file (.xls, .doc), or one with a password",
     rb"\{\\rtf": "an RTF document",
@@ -31,8 +32,12 @@ def kind_of(text: Text) -> Kind:
     for magic, what in _NOT_READ.items():
         if re.match(magic, start):
             raise CasemtError(f"{text.name} is {what}. Save it as text, CSV or xlsx.")
+    if start.startswith(b"\xde\x12\x04\x95"):
+        raise CasemtError(f"{text.name} is a compiled gettext catalogue. Give its .po file.")
     if start.startswith(b"PK\x03\x04"):
         return "xlsx"
+    if _PO.match(text.start):
+        return "po"
     if not (root := _ROOT.match(text.start)):
         return "tmx" if text.start.startswith("<?xml") else "text"  # after a very long comment
     prolog, tag = root[1], root[2].rpartition(":")[2]

@@ -1,8 +1,6 @@
-"""What the XML formats share: a stream of elements in bounded memory, and inline codes."""
+"""What the XML formats share: a stream of elements in bounded memory."""
 
-import logging
 import re
-from collections import Counter
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import chain
@@ -10,11 +8,9 @@ from typing import Any, TypeAlias
 
 from casemt.errors import CasemtError
 from casemt.formats.reading import Row
-from casemt.io.decoding import MAX_LINE_CHARACTERS, TOO_LONG, Fault, Text, check_encoding
+from casemt.io.decoding import MAX_LINE_CHARACTERS, TOO_LONG, Fault, Text
 
 Element: TypeAlias = Any  # one of lxml, which is imported only when it is needed
-
-logger = logging.getLogger(__name__)
 
 LANG = "{http://www.w3.org/XML/1998/namespace}lang"
 
@@ -23,19 +19,15 @@ _FORBIDDEN_BYTES = bytes.maketrans(bytes({*range(32)} - {*b"\t\n\r"}), b" " * 29
 _FORBIDDEN_REFERENCE = re.compile(
     rb"&#(?:x0*(?:1?[0-9a-fA-F]|[fF]{3}[eEfF])|0*(?:[12]?\d|3[01]|6553[45]));"
 )
-_DECLARED = re.compile(r"""\s*<\?xml[^>]*encoding\s*=\s*["'](?!utf|unicode)([\w.:-]+)""", re.I)
-_BREAK = re.compile(
-    r"<br\b|\\(?:line|par|tab)\b|^(?:\s|\\[nrt]|&nbsp;|&#(?:9|1[03]|x[9ad]);)+$", re.IGNORECASE
-)
-_WRAPPED = re.compile(r'<mq:rxt[^>]*\bval="([^"]*)"')  # memoQ wraps a placeholder in a tag
+_DECLARED = re.compile(r"""\s*<\?xml[^>]*encoding\s*=\s*["']([\w.:-]+)""", re.I)
 _MAX_DEPTH = 100
 _MAX_UNIT_BYTES, _MAX_UNIT_TAGS = 50_000_000, 500_000
 
 
 def _blocks(text: Text) -> Iterator[bytes]:
     """The document as UTF-8 that XML allows."""
-    if text.stream.encoding == "utf-8" and (declared := _DECLARED.match(text.start)):
-        text.stream.reconfigure(encoding=check_encoding(declared[1]), errors="surrogateescape")
+    if declared := _DECLARED.match(text.start):
+        text.follow_declaration(declared[1])
     while block := text.read(1 << 18, 1 << 12):
         data = block.replace("\ufffe", " ").replace("\uffff", " ").encode(errors="surrogatepass")
         yield _FORBIDDEN_REFERENCE.sub(b" ", data.translate(_FORBIDDEN_BYTES))
@@ -100,26 +92,7 @@ def local_name(name: str, element: Element, depth: int = 0) -> str:
     return element.tag.rpartition("}")[2]
 
 
-def is_break(element: Element, code: str) -> bool:
-    kind = element.get("type") or element.get("ctype") or element.get("subType") or ""
-    return kind in ("lb", "tab", "x-tab", "xlf:lb") or bool(_BREAK.search(code))
-
-
-def placeholder(element: Element, code: str) -> str:
-    """What a lone inline code is in a sentence: a space, nothing if it is formatting, or itself."""
-    if wrapped := _WRAPPED.match(code):
-        code = wrapped[1].replace("&lt;", "<")
-    if is_break(element, code):
-        return " "
-    return "" if code.lstrip().startswith(("<", "&lt;", "\\", "{\\", "{}")) else code
-
-
 def unit_row(name: str, unit: Element, texts: tuple[str, ...]) -> Row:
     if max(map(len, texts)) > MAX_LINE_CHARACTERS:
         return Fault(name, unit.sourceline or 0, f"a segment is {TOO_LONG}")
     return texts
-
-
-def report(name: str, skipped: Counter[str]) -> None:
-    for why, count in skipped.items():
-        logger.warning("%s: skipped %s unit(s) %s.", name, f"{count:,}", why)

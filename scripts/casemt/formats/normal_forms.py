@@ -2,7 +2,6 @@
 
 import logging
 from collections.abc import Iterable, Sequence
-from typing import Literal
 from unicodedata import is_normalized
 
 logger = logging.getLogger(__name__)
@@ -10,26 +9,39 @@ logger = logging.getLogger(__name__)
 _NOTABLE_SHARE = 0.1  # real texts hold the odd line in the other form
 
 
-def _share_of_nfd(lines: Iterable[str]) -> float | None:
-    """Among the lines that are in just one of the two forms, the share that is decomposed."""
-    counts: dict[Literal["NFC", "NFD"], int] = {"NFC": 0, "NFD": 0}
-    for line in lines:
-        if is_normalized("NFC", line) != (is_nfd := is_normalized("NFD", line)):
-            counts["NFD" if is_nfd else "NFC"] += 1
-    return counts["NFD"] / total if (total := sum(counts.values())) else None
+class NormalForms:
+    """Counts the lines of a text that are only composed (NFC) or only decomposed (NFD)."""
+
+    def __init__(self, lines: Iterable[str] = ()) -> None:
+        self._in_one_form = self._decomposed = 0
+        for line in lines:
+            self.add(line)
+
+    def add(self, line: str) -> None:
+        if is_normalized("NFC", line) != (is_decomposed := is_normalized("NFD", line)):
+            self._in_one_form += 1
+            self._decomposed += is_decomposed
+
+    @property
+    def share_decomposed(self) -> float | None:
+        return self._decomposed / self._in_one_form if self._in_one_form else None
+
+    def warn_if_unlike(self, references: Iterable["NormalForms"], name: object) -> None:
+        """Log a warning if this text, called `name`, differs in form from any reference."""
+        own = self.share_decomposed
+        for theirs in (reference.share_decomposed for reference in references):
+            if own is not None and theirs is not None and abs(own - theirs) > _NOTABLE_SHARE:
+                logger.warning(
+                    "%s and its reference differ in Unicode normal form (%s), so equal words "
+                    "count as different and the scores are too low. Convert both to NFC.",
+                    name,
+                    "NFD against NFC" if own > theirs else "NFC against NFD",
+                )
+                return
 
 
 def warn_of_normal_forms(
     hypotheses: Iterable[str], references: Sequence[Iterable[str]], what: object
 ) -> None:
-    """Log a warning if `what`, the hypotheses, and any of the references differ in form."""
-    own = _share_of_nfd(hypotheses)
-    for theirs in map(_share_of_nfd, references):
-        if own is not None and theirs is not None and abs(own - theirs) > _NOTABLE_SHARE:
-            logger.warning(
-                "%s and its reference differ in Unicode normal form (%s), so equal words count "
-                "as different and the scores are too low. Convert both to NFC.",
-                what,
-                "NFD against NFC" if own > theirs else "NFC against NFD",
-            )
-            return
+    """Log a warning if the hypotheses, called `what`, differ in form from any reference."""
+    NormalForms(hypotheses).warn_if_unlike(map(NormalForms, references), what)

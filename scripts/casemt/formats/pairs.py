@@ -8,6 +8,7 @@ from casemt.formats.columns import TableOptions
 from casemt.formats.kinds import kind_of
 from casemt.formats.lines import parallel_rows, side_lines
 from casemt.formats.opening import File
+from casemt.formats.po import po_rows
 from casemt.formats.reading import Part, open_text, parts_of
 from casemt.formats.tmx import tmx_rows
 from casemt.formats.tsv import table_parts
@@ -29,6 +30,8 @@ def pair_parts(
                 yield from parts_of(tmx_rows(text, langs))
             case "xliff":
                 yield from parts_of(xliff_rows(text, langs))
+            case "po":
+                yield from parts_of(po_rows(text, langs))
             case "xlsx":
                 file.require_rereadable()
                 yield from parts_of(xlsx_rows(file, langs, options))

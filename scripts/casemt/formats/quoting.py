@@ -69,7 +69,7 @@ class Quotes:
         return any(mark in cell for cell in self.quoted for mark in '"\n\t')
 
     @property
-    def is_a_spreadsheets(self) -> bool:
+    def uses_csv_quoting(self) -> bool:
         """Spreadsheets quote the cells that need it, all cells, or those with a comma."""
         if self.has_stray_marks or not self.quoted:
             return False
@@ -88,7 +88,7 @@ class Quotes:
 def guess_quoting(name: str, samples: Iterable[Quotes]) -> bool | None:
     """Whether any sample shows a spreadsheet's quoting; None if nothing speaks against it yet."""
     for quotes in samples:
-        if quotes.is_a_spreadsheets:
+        if quotes.uses_csv_quoting:
             logger.info("%s: quotes are read as a spreadsheet's; 'quoted: false' keeps them.", name)
             return True
         if quotes.has_stray_marks:

@@ -7,14 +7,16 @@ from functools import lru_cache
 
 from casemt.errors import CasemtError
 from casemt.formats import markup
+from casemt.formats.inline_codes import close_gaps, lone_code, paired_code
 from casemt.formats.markup import LANG, Element
 from casemt.formats.reading import Row
-from casemt.formats.tags import best_fits
+from casemt.formats.tags import best_matches
+from casemt.formats.units import report_skipped
 from casemt.io.decoding import Text
 
 logger = logging.getLogger(__name__)
 
-_FORMATTING = ("bpt", "ept", "it", "ut")
+_PAIRED_CODES = ("bpt", "ept", "it", "ut")
 
 
 def _text(name: str, element: Element, depth: int = 0) -> str:
@@ -22,10 +24,12 @@ def _text(name: str, element: Element, depth: int = 0) -> str:
     for child in element:
         tag, code = markup.local_name(name, child, depth), child.text or ""
         if tag == "ph":
-            text += markup.placeholder(child, code)
-        elif tag == "br" or (tag in _FORMATTING and markup.is_break(child, code)):
+            text += lone_code(child, code)
+        elif tag == "br":
             text += " "
-        elif tag not in _FORMATTING:
+        elif tag in _PAIRED_CODES:
+            text += paired_code(child, code)
+        else:
             text += _text(name, child, depth + 1)
         text += child.tail or ""
     return text
@@ -38,12 +42,16 @@ def tmx_rows(text: Text, langs: Sequence[str]) -> Iterator[Row]:
     @lru_cache(256)
     def choose(tags: tuple[str, ...]) -> list[int] | None:
         seen.update(tag[:20] for tag in tags[: max(0, 20 - len(seen))])
-        fits = [best_fits(tags, lang) for lang in langs]
-        for rivals in ({tags[at] for at in found} for found in fits):
+        matches = [best_matches(tags, lang) for lang in langs]
+        for rivals in ({tags[at] for at in found} for found in matches):
             if len(rivals) > 1:
                 listed = " and ".join(sorted(rivals))
                 logger.warning("%s: of %s, a unit's first is read.", text.name, listed)
-        return [found[0] for found in fits] if all(fits) and fits[0][0] != fits[1][0] else None
+        return (
+            [found[0] for found in matches]
+            if all(matches) and matches[0][0] != matches[1][0]
+            else None
+        )
 
     count = skipped = 0
     for unit in markup.elements(text, "tu"):
@@ -51,7 +59,7 @@ def tmx_rows(text: Text, langs: Sequence[str]) -> Iterator[Row]:
         variants = [segment.getparent() for segment in segments]
         count += 1
         if chosen := choose(tuple([tuv.get(LANG) or tuv.get("lang", "") for tuv in variants])):
-            texts = tuple([_text(text.name, segments[at]) for at in chosen])
+            texts = tuple([close_gaps(_text(text.name, segments[at])) for at in chosen])
             yield markup.unit_row(text.name, unit, texts)
         elif any((tuv.text or "").strip() for tuv in unit.iter("{*}tuv")):
             raise markup.refusal(text.name, unit, "a <tuv> has its text outside any <seg>")
@@ -62,4 +70,4 @@ def tmx_rows(text: Text, langs: Sequence[str]) -> Iterator[Row]:
     if skipped == count:
         found = ", ".join(sorted(seen)) or "none"
         raise CasemtError(f"{text.name} has no unit in both {both}. Its languages: {found}.")
-    markup.report(text.name, +Counter({f"without both {both}": skipped}))
+    report_skipped(text.name, +Counter({f"without both {both}": skipped}), count, langs)

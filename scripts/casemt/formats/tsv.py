@@ -9,7 +9,7 @@ from functools import partial
 from itertools import chain, islice
 from operator import itemgetter
 
-from casemt.formats.columns import FIRST_ROWS, FIRST_TWO, TableOptions, lay_out
+from casemt.formats.columns import FIRST_ROWS, TableOptions, lay_out
 from casemt.formats.header import Cells, find_header
 from casemt.formats.quoting import Quotes, guess_quoting, records
 from casemt.formats.reading import Part, Row, parts_of
@@ -20,6 +20,7 @@ logger = logging.getLogger(__name__)
 _COMMON_SHARE = 0.15
 _DELIMITERS = {"\t": "tab", ";": "semicolon", ",": "comma"}
 _METADATA = re.compile(r"|(?!\d+[.)]$)\S*[\d/_]\S*")  # a score, an id or a path, but not "1."
+_SEPARATOR_LINE = re.compile(r'(?i)"?sep=([^"])"?[\t;, ]*')  # Excel's way to name the delimiter
 _ESCAPED = re.compile(r'"[^"]*(""[^"]*)+"')
 
 
@@ -31,7 +32,7 @@ class _Table:
     width: int
     quoted: bool | None
 
-    def _is_pushed(self, cells: Cells) -> bool:
+    def _has_split_sentence(self, cells: Cells) -> bool:
         """Whether a row's extra cells may be text that a delimiter inside a sentence pushed on."""
         after = [cell.strip() for cell in cells[max(self.columns) + 1 :]]
         return not _METADATA.fullmatch(after[0]) if self.delimiter == "\t" else any(after)
@@ -40,11 +41,13 @@ class _Table:
         needed = max(self.columns) + 1
         if cells is None or (self.quoted is None and any(map(_ESCAPED.fullmatch, cells))):
             return Fault(self.name, number, "its quotes fit no other row's; check 'quoted'")
-        if len(cells) >= needed and not (len(cells) > self.width and self._is_pushed(cells)):
+        if len(cells) >= needed and not (
+            len(cells) > self.width and self._has_split_sentence(cells)
+        ):
             return tuple([cells[at] for at in self.columns])
         if not "".join(cells).strip():
             return ("", "")
-        found = f"{len(cells)} {_DELIMITERS[self.delimiter]}-separated columns"
+        found = f"{len(cells)} {_DELIMITERS.get(self.delimiter, self.delimiter)}-separated columns"
         return Fault(self.name, number, f"{found} instead of {self.width}; check 'columns'")
 
     def plain_rows(self, block: Block, skipped: int = 0) -> Iterator[Row]:
@@ -88,7 +91,7 @@ def _delimiter(lines: Sequence[str], langs: Sequence[str], is_csv: bool) -> str:
         rows = _cells(lines, delimiter, quoted=delimiter != "\t")
         alike = max(_widths(rows, 2).values(), default=0) if is_csv or delimiter == "\t" else 0
         is_tabbed = delimiter == "\t" and 2 * alike > len(lines)
-        return is_tabbed or find_header(rows, langs, FIRST_TWO) is not None, alike
+        return is_tabbed or find_header(rows, langs) is not None, alike
 
     return max(_DELIMITERS, key=merit)
 
@@ -115,19 +118,23 @@ def table_parts(
         return
     lines = [line if len(line) <= MAX_LINE_CHARACTERS else "" for line in first.lines()]
     quoted = options.quoted
-    delimiter = _delimiter(lines[:FIRST_ROWS], langs, is_csv)
+    if stated := _SEPARATOR_LINE.fullmatch(lines[0]):
+        delimiter, lines[0] = stated[1], ""
+    else:
+        delimiter = _delimiter(lines[:FIRST_ROWS], langs, is_csv)
     if quoted is None and delimiter != "\t":
         quoted = True
     skipped, columns = lay_out(
         text.name, _cells(lines[:FIRST_ROWS], delimiter, quoted), langs, options
     )
+    has_header, skipped = skipped > 0, max(skipped, 1 if stated else 0)
     if quoted is None:
         data = lines[skipped:]
         samples = (Quotes(some, columns) for some in (data[:FIRST_ROWS], data))
         quoted = guess_quoting(text.name, samples)
     rows = _cells(lines, delimiter, quoted)
     width = _width(text.name, rows[skipped:], max(columns) + 1, has_comments=delimiter == "\t")
-    if skipped:  # sentences are full of commas, so there the header alone counts
+    if has_header:  # sentences are full of commas, so there the header alone counts
         width = max(len(rows[skipped - 1]), width if delimiter == "\t" else max(columns) + 1)
     table = _Table(text.name, delimiter, columns, max(width, options.width), quoted)
     if quoted:

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from casemt.errors import CasemtError
 from casemt.formats import markup
 from casemt.formats.markup import Element
-from casemt.formats.tags import fit
+from casemt.formats.tags import match_score
 from casemt.io.decoding import MAX_LINE_CHARACTERS, TOO_LONG, Text, strictly
 
 # WMT's SGML leaves & and < bare inside a segment, which no parser of XML or HTML reads as text.
@@ -80,7 +80,7 @@ def _version(name: str, document: Element, lang: str | None, translator: str) ->
     references = sorted(document.findall("{*}ref"), key=lambda ref: ref.get("translator", ""))
     for version in (*document.findall("{*}src"), *references):
         is_theirs = not translator or translator == version.get("translator", translator)
-        if is_theirs and fit(version.get("lang", ""), lang):
+        if is_theirs and match_score(version.get("lang", ""), lang):
             return version
     return None
 

@@ -4,12 +4,12 @@ import logging
 import warnings
 import zipfile
 from collections.abc import Iterator, Sequence
-from datetime import datetime, time
 from itertools import chain, islice
 from typing import Any
 
 from casemt.errors import CasemtError, suggest
-from casemt.formats.columns import FIRST_ROWS, FIRST_TWO, TableOptions, lay_out
+from casemt.formats.cell_text import Unreadable, text_of
+from casemt.formats.columns import FIRST_ROWS, TableOptions, lay_out
 from casemt.formats.header import find_header
 from casemt.formats.opening import MEMBER, File
 from casemt.formats.reading import Row
@@ -19,30 +19,14 @@ logger = logging.getLogger(__name__)
 
 _MAX_ROWS = 1 << 20  # Excel's own limit
 _MAX_UNPACKED_BYTES = 200_000_000  # openpyxl holds a workbook's texts in memory
-_ERRORS = frozenset(["#DIV/0!", "#N/A", "#NAME?", "#NULL!", "#NUM!", "#REF!", "#VALUE!"])
-
-
-def _as_text(value: object) -> str:
-    from openpyxl.utils.escape import unescape
-
-    match value:
-        case str():
-            return unescape(value)  # _x000D_
-        case bool():
-            return str(value).upper()
-        case float():
-            return f"{value:.15g}"
-        case datetime() if value.time() == time():
-            return str(value.date())
-    return "" if value is None else str(value)
 
 
 def _cells(file: File, sheet: Any) -> Iterator[list[str]]:
     sheet.reset_dimensions()  # some programs state a wrong size, which would cut the sheet short
-    for count, values in enumerate(sheet.iter_rows(values_only=True)):
+    for count, cells in enumerate(sheet.iter_rows()):
         if count == _MAX_ROWS:
             raise CasemtError(f"{file} has more than {_MAX_ROWS:,} rows.")
-        yield list(map(_as_text, values))
+        yield list(map(text_of, cells))
 
 
 def _sheets(file: File, workbook: Any, langs: Sequence[str]) -> list[Any]:
@@ -57,7 +41,7 @@ def _sheets(file: File, workbook: Any, langs: Sequence[str]) -> list[Any]:
     filled = [sheet for sheet, head in heads.items() if any(map(any, head))]
     if len(filled) < 2:
         return filled
-    headed = [sheet for sheet in filled if find_header(heads[sheet], langs, FIRST_TWO) is not None]
+    headed = [sheet for sheet in filled if find_header(heads[sheet], langs)]
     others = ", ".join(sheet.title for sheet in filled if sheet not in headed)
     if not headed:
         raise CasemtError(f"{file} has the sheets {others}. Name one as {file}{MEMBER}NAME.")
@@ -77,7 +61,7 @@ def _sheet_rows(
     has_pair = False
     for number, cells in enumerate(chain(head[skipped:], rows), skipped + 1):
         row = tuple(cells[at] if at < len(cells) else "" for at in columns)
-        causes = (f"a cell is {x}" if x in _ERRORS else cause_of_fault(x) for x in row)
+        causes = (str(x) if isinstance(x, Unreadable) else cause_of_fault(x) for x in row)
         cause = next(filter(None, causes), None)
         has_pair = has_pair or all(row)
         yield Fault(name, number, cause) if cause else row

@@ -1,8 +1,8 @@
 """Users' text as lines: any UTF, LF or CRLF, and the odd broken line."""
 
+import codecs
 import io
-import json
-import re
+import logging
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 from functools import partial
@@ -12,13 +12,18 @@ from typing import TypeVar
 from casemt.errors import CasemtError
 
 T = TypeVar("T")
+logger = logging.getLogger(__name__)
 
 MAX_LINE_CHARACTERS = 100_000
 TOO_LONG = f"longer than {MAX_LINE_CHARACTERS:,} characters"
 _BLOCK_CHARACTERS = 1 << 20
 
-# json tells the UTFs apart by a byte order mark or an ASCII character, so it is shown the first.
-_TELLTALE = re.compile(rb"\A(?:\xff\xfe|\xfe\xff|\0\0|.\0\0\0)|\0[\n\r -@]\0")
+_BYTE_ORDER_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE)
+_UNICODE = [
+    "utf-8",
+    "utf-8-sig",
+    *(f"utf-{n}{end}" for n in (16, 32) for end in ("", "-le", "-be")),
+]
 
 
 @dataclass(frozen=True)
@@ -74,19 +79,41 @@ def cause_of_fault(text: str) -> str | None:
     return None
 
 
+def _detected_encoding(start: bytes) -> str:
+    """Return the form of Unicode that bytes are in. A guess at any other encoding is never made."""
+    import chardet
+
+    found = chardet.detect(
+        start, include_encodings=_UNICODE, no_match_encoding="utf-8", compat_names=False
+    )
+    return found["encoding"] or "utf-8"
+
+
 class Text:
     """A binary stream as text. Undecodable bytes become lone surrogates, which spoil one line."""
 
     def __init__(self, name: object, binary: io.BufferedReader, encoding: str | None = None):
-        self.name, self.binary = str(name), binary
+        """Decode in the named `encoding`, or without one in the form of Unicode that it shows."""
+        self.name, self.binary, self._is_named = str(name), binary, bool(encoding)
         start = binary.peek()
-        telltale = _TELLTALE.search(start, 0, 4096)
-        utf = json.detect_encoding(start[telltale.start() & ~1 :] if telltale else start)
-        encoding = (encoding or utf) if utf == "utf-8" else utf
-        errors = "surrogatepass" if re.match("(?i)utf.?(16|32)", encoding) else "surrogateescape"
+        if (
+            encoding
+            and start.startswith(_BYTE_ORDER_MARKS)
+            and not encoding.lower().startswith("utf")
+        ):
+            logger.warning("%s begins like Unicode, but is read as %s.", self.name, encoding)
+        encoding = encoding or _detected_encoding(start)
+        is_wide = codecs.lookup(encoding).name.startswith(("utf-16", "utf-32"))
+        errors = "surrogatepass" if is_wide else "surrogateescape"
         self.stream = io.TextIOWrapper(binary, encoding, errors, newline="\n")
         self.start = start.decode(encoding, "ignore").lstrip("\ufeff")
         """The first few thousand characters, which show the format."""
+
+    def follow_declaration(self, declared: str) -> None:
+        """Switch to the encoding that the file declares, unless the user or its bytes say more."""
+        is_open = not self._is_named and self.stream.encoding == "utf-8"
+        if is_open and not declared.lower().startswith(("utf", "unicode")):
+            self.stream.reconfigure(encoding=check_encoding(declared), errors="surrogateescape")
 
     def allow_cr(self) -> None:
         """Let lines end in CR alone, as in the tables that Excel saves for a Macintosh."""

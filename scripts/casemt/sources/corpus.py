@@ -11,6 +11,7 @@ from casemt.corpus.sampling import sample
 from casemt.errors import CasemtError
 from casemt.formats.cleaning import clean, respace
 from casemt.formats.columns import TableOptions
+from casemt.formats.language_check import check_languages
 from casemt.formats.lines import parallel_rows, plain_lines, side_lines
 from casemt.formats.opening import File
 from casemt.formats.pairs import pair_parts
@@ -31,6 +32,7 @@ T = TypeVar("T")
 Placed = tuple[int, tuple[str, ...]]
 
 _TITLE_SHARE = 0.8
+_CHECK_THE_CONFIG = "Check which file or column the config gives to each language."
 
 
 @dataclass(frozen=True)
@@ -82,7 +84,10 @@ class Corpus:
         if not (self.source.sample or self.source.titles):
             rows = strictly(rows)
         picked = list(self._picked(rows, clean if self.source.preprocessed else respace))
-        return EvaluationSet([row for _, row in picked], [at for at, _ in picked], self._total)
+        texts = [row for _, row in picked]
+        if not self.source.synthetic:
+            check_languages(self.source.name, texts, self.langs, _CHECK_THE_CONFIG)
+        return EvaluationSet(texts, [at for at, _ in picked], self._total)
 
     @property
     def _is_taken_as_it_is(self) -> bool:
@@ -176,11 +181,13 @@ class Corpus:
     def _mtdata_parts(self, entry: mtdata_index.Entry) -> Iterator[Part]:
         paths = list(map(self._downloader.locate, entry.urls))
         order = list(map(entry.langs.index, self.langs))
-        if entry.format == "text":
+        if entry.format in ("text", "sgml"):
+            lines_of = plain_lines if entry.format == "text" else side_lines
             files = [File(paths[side], entry.members[side]) for side in order]
-            yield from parts_of(parallel_rows([(file, plain_lines(file)) for file in files]))
+            yield from parts_of(parallel_rows([(file, lines_of(file)) for file in files]))
             return
-        options = TableOptions([entry.columns[side] for side in order], header=False, quoted=False)
+        columns = [entry.columns[side] for side in order]
+        options = TableOptions(columns, header=entry.format == "xlsx", quoted=False)
         for member in entry.members:
             yield from pair_parts(File(paths[0], member), self.langs, options, entry.format)
 

@@ -10,13 +10,17 @@ from dataclasses import dataclass
 from functools import cache
 from importlib.metadata import version
 from pathlib import Path
-from typing import Any, Literal
+from typing import Any
 
 from casemt.errors import CasemtError, suggest
 from casemt.io.files import atomic, locked
 from casemt.io.lines import read_lines
 
 logger = logging.getLogger(__name__)
+
+# casemt's name for each of mtdata's formats.
+_BOTH_LANGUAGES = {"tsv": "tsv", "tmx": "tmx", "xlsx": "xlsx", "wmt21xml": "xml"}
+_ONE_LANGUAGE = {"txt": "text", "raw": "text", "sgm": "sgml"}
 
 # Loading the index takes half a gigabyte and imports any mtdata*.py of the working folder, so a
 # process of its own, in an empty folder, writes it out once as JSON lines.
@@ -37,7 +41,8 @@ with open(sys.argv[1], "w", encoding="utf-8") as out:
 class Entry:
     langs: list[str]
     urls: list[str]
-    format: Literal["tsv", "tmx", "text"]
+    format: str
+    """That of one file with both languages, or `text` or `sgml` for a file of each."""
     members: list[str]
     columns: list[int]
 
@@ -63,11 +68,12 @@ def _index(folder: Path) -> Path:
 
 def _entry(name: str, langs: list[str], url: Any, kind: str, members: Any, columns: Any) -> Entry:
     urls = [url] if isinstance(url, str) else url
-    kinds = set(kind.split("."))
-    if len(langs) == 2 and len(urls) == 1 and (table := kinds & {"tsv", "tmx"}):
-        return Entry(langs, urls, table.pop(), members or [""], columns or [0, 1])  # type: ignore[arg-type]
-    if len(langs) == len(members or urls) == 2 and kinds & {"txt", "raw"}:
-        return Entry(langs, urls * (2 // len(urls)), "text", members or ["", ""], [])
+    for part in kind.split(".") if len(langs) == 2 else ():
+        if part in _BOTH_LANGUAGES and len(urls) == 1:
+            return Entry(langs, urls, _BOTH_LANGUAGES[part], members or [""], columns or [0, 1])
+        if part in _ONE_LANGUAGE and len(members or urls) == 2:
+            sides = urls * (2 // len(urls))
+            return Entry(langs, sides, _ONE_LANGUAGE[part], members or ["", ""], [])
     raise CasemtError(
         f"mtdata has {name} in a layout ({kind}) that casemt does not read. "
         "Fetch it with 'mtdata get' and name the result under 'files'."

@@ -15,12 +15,12 @@ from casemt.io.files import json_digest
 from casemt.settings import Block
 
 _ARCHIVE = re.compile(r"\.(zip|tgz|(tar|xml)(\.\w+)?)$")  # holds both sides
-_BILINGUAL = ("tsv", "csv", "xlsx", "tmx", "xliff")
+_BILINGUAL = ("tsv", "csv", "xlsx", "tmx", "xliff", "po")
 _OPTION_OF = {
     "columns": ("tsv", "csv", "xlsx"),
     "header": ("tsv", "csv", "xlsx"),
     "quoted": ("tsv", "csv"),
-    "encoding": ("files", "tsv", "csv", "tmx", "xliff", "xml"),
+    "encoding": ("files", "tsv", "csv", "tmx", "xliff", "po", "xml"),
     "references": ("sacrebleu", "xml"),
     "size": ("synthetic",),
 }
@@ -57,6 +57,7 @@ class Source(Block):
     xlsx: str | None = None
     tmx: str | None = None
     xliff: str | None = None
+    po: str | None = None
     xml: str | None = None
     mtdata: str | None = None
     sacrebleu: str | None = None
@@ -107,7 +108,7 @@ class Source(Block):
             yield "tsv", str(error)
 
     def bilingual_file(self) -> tuple[str, str] | None:
-        """The format and location of the table, TMX or XLIFF that it names."""
+        """Return the format and location of the file with both languages, if it names one."""
         return next(((kind, x) for kind in _BILINGUAL if (x := getattr(self, kind))), None)
 
     def table_options(self, langs: tuple[str, str]) -> TableOptions:
