@@ -20,6 +20,7 @@ LIBRARIES = {
     "subword_nmt": "subword-nmt",
     **{name: name for name in ("jinja2", "lxml", "matplotlib", "numpy", "openpyxl", "pandas")},
     **{name: name for name in ("pycld2", "sacrebleu", "sacremoses", "sentencepiece")},
+    **{name: name for name in ("babel", "chardet", "langcodes", "polib")},
 }
 """The libraries that can change a result, by the module whose import shows that one is used."""
 
