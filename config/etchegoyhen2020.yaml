@@ -35,8 +35,8 @@ pairs:
       opensubtitles: {mtdata: OPUS-opensubtitles-v2018-eng-tur, sample: 10000, seed: 1}
       globalvoices: {mtdata: OPUS-globalvoices-v2017q3-eng-tur, titles: true}
     marian: {valid-freq: 1500u, save-freq: 1499u}
-# The paper's RAW, LRC, MTC, ILC and CFT.
 systems: [raw, recase, truecase, etchegoyhen, factors]
+labels: {raw: RAW, recase: LRC, truecase: MTC, etchegoyhen: ILC, factors: CFT}
 variants: [original]
 tokenizer: moses-wmt
 segmenter: subword-nmt

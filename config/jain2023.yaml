@@ -52,6 +52,15 @@ pairs:
     test:
       wmt22: {sacrebleu: wmt22}
 systems: [raw, raw+aug, berard, etchegoyhen, marker, marker+aug]
+labels: # as in the paper, so "our" means Jain et al.
+  raw: no case encoding
+  raw+aug: no case encoding + our data augment
+  berard: Berard et al.
+  berard+aug: Berard et al. + our data augment
+  etchegoyhen: Etchegoyhen and Gete
+  etchegoyhen+aug: Etchegoyhen and Gete + our data augment
+  marker: our case encoding
+  marker+aug: our case encoding + our data augment
 variants: [original, upper, lower, title]
 methods:
   berard: {segmenter: spm-bpe}

@@ -39,6 +39,7 @@ rule collect:
         curves="<results>/curves.tsv",
         examples="<results>/examples.tsv",
         sentences="<results>/sentences.tsv",
+        failures="<results>/failures.tsv",
     log:
         "<results>/logs/collect.log",
     localrule: True

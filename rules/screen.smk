@@ -32,5 +32,6 @@ rule screen:
         "../envs/environment.yaml"
     params:
         synthetic=list(filter(PLAN.is_synthetic, SELECTED.directions)),
+        labels=CONFIG.labels,
     shell:
         step("screen.screen")

@@ -2,11 +2,13 @@
 
 import json
 import re
+import shutil
 
 import pytest
 from casemt.analysis.findings import findings
 from casemt.analysis.results import Results
 from casemt.io.tsv import write_tsv
+from casemt.report import publishing
 from casemt.report.catalogue import all_tables
 from casemt.report.latex import as_latex
 from casemt.report.render import as_csv, as_markdown, as_plain_text
@@ -200,3 +202,55 @@ def test_the_page_is_drawn_though_no_worst_variant_has_a_time(study, tmp_path):
     study({"t": {"a": {"original": {"chrf": 50, "decode_seconds": 2}, "upper": 10}}})
     publish.everything(tmp_path, tmp_path / "out")
     assert (tmp_path / "out/plots/quality-time-en-de-t.png").exists()
+
+
+@pytest.mark.parametrize("sign", ["decode_seconds_sd", "decode_seconds_waited"])
+def test_a_disturbed_timing_is_marked_with_all_that_rests_on_it(study, sign):
+    systems = {"raw": timed(4, 2), "twin": timed(2, 2)}
+    systems["twin"]["upper"]["chrf"] = 60
+    systems["twin"]["original"][sign] = 0.1
+    assert "?" not in summary(study({"t": systems}))
+    systems["raw"]["original"][sign] = 2
+    results = study({"t": systems})
+    table = tables(results)["robustness-en-de-t"]
+    assert "| 4.00? | 0%? |" in as_markdown(table)
+    assert "| twin | **50.0** | 2.00 | -50%? | **60.0** | **2.00** | -50%? |" in as_markdown(table)
+    assert "raw,50.0,4.00,0%,50.0,2.00,-50%,disturbed timing" in as_csv(table)
+    assert "-50%?" in summary(results)
+    assert "The timing of raw was disturbed" in finding(results).verdict
+    assert "time at most" not in " ".join(finding(results).points)
+
+
+def test_labels_name_systems_in_tables_and_never_merge_two(study):
+    systems = PLAIN | {"raw+aug": scored(1, 2), "third": scored(3, 4)}
+    results = study({"t": systems}, labels={"raw": "RAW", "third": "twin"})
+    rows = [key for (key,) in tables(results)["variants-en-de-t"].rows]
+    assert rows == ["RAW", "twin", "RAW+aug", "twin (third)"]
+    assert "raw is 'RAW'" in summary(results)
+
+
+def test_only_the_synthetic_part_of_a_table_is_called_so(study):
+    results = study({"t": PLAIN}, synthetic=["en-fr"], systems={"en-de": [], "en-fr": []})
+    assert results.caveat() == results.caveat("en-de", "en-fr") == "synthetic data for en→fr"
+    assert (results.caveat("en-de"), results.caveat("en-fr")) == ("", "synthetic data")
+
+
+def test_several_studies_stand_side_by_side(study, tmp_path, tmp_path_factory):
+    study({"t": PLAIN}, name="old", test_sets={"en-de": {"t": "1"}}, synthetic=["en-de"])
+    old = shutil.copytree(tmp_path, tmp_path_factory.mktemp("studies") / "old")
+    study({"t": {"raw": scored(60, 6)}}, name="new", test_sets={"en-de": {"t": "2"}})
+    printed = publishing.everything([old, tmp_path], out := tmp_path / "out")
+    assert "old, en→de (synthetic data): Use twin" in printed
+    assert "new, en→de: Only raw" in printed
+    table = (out / "tables/studies-upper.md").read_text()
+    assert "| raw | 5.0 | 6.0 |\n| twin | **49.0** | – |" in table
+    assert "(old: synthetic data)" in table
+    assert "different texts for en→de, t" in table
+    rows = (out / "tables/variants-en-de-t.csv").read_text().split("\n")[1:4]
+    assert [row.rpartition(",")[0] for row in rows] == [
+        "raw,old,50.0,5.0",
+        "raw,new,60.0,6.0",
+        "twin,old,49.5,49.0",
+    ]
+    assert {path.name[:3] for path in out.glob("plots/*.png")} == {"old", "new"}
+    assert "<h3>new: en→de</h3>" in (out / "report.html").read_text()

@@ -1,13 +1,15 @@
 import csv
-import html
-import json
 import os
 import re
 import shutil
 import subprocess
 
 import pytest
+from browser import browse, needs_chromium
+from casemt import __version__
 from casemt.analysis.results import Results
+from casemt.config.loading import read_yaml
+from casemt.config.packaged import PRESETS
 from casemt.errors import CasemtError
 from casemt.io.files import write_json
 from casemt.io.owned import RECORD
@@ -18,10 +20,10 @@ from casemt.report.published import PUBLISHED
 from casemt.report.render import as_markdown
 from casemt.steps import publish
 from casemt.steps.collect import SCORE_COLUMNS
+from support import ROOT
 
 NASTY = "=<script>document.title='pwned'</script>|50%_$x^2$ & [ü] 日本\\"
 CHRF = {"raw": (50.0, 5.0), "twin": (49.9, 49.0), NASTY: (40.0, 39.0)}
-CHROMIUM = shutil.which("chromium") or shutil.which("chromium-browser")
 
 
 def published(preset):
@@ -33,21 +35,21 @@ def test_the_2023_papers_table_4():
     tables = published("jain2023")
     table = tables["robustness-en-de-wmt22"]
     assert (
-        "| raw | 66.2 | 24.6 | 4.4 | 0% | 35.2 | 43.7 | 12.9 | +195% | 63.8 | 24.8 | 4.4 | +2% | 63.3 | 24.8 | 4.4 | +1% |"
+        "| no case encoding | 66.2 | 24.6 | 4.4 | 0% | 35.2 | 43.7 | 12.9 | +195% | 63.8 | 24.8 | 4.4 | +2% | 63.3 | 24.8 | 4.4 | +1% |"
         in table
     )
     assert (
-        "| marker+aug | 66.3 | 25.4 | 4.6 | +5% | 66.0 | 26.9 | 4.8 | +9% | 65.4 | 25.3 | 4.5 | +2% | 66.5 | 25.6 | 4.7 | +9% |"
+        "| our case encoding + our data augment | 66.3 | 25.4 | 4.6 | +5% | 66.0 | 26.9 | 4.8 | +9% | 65.4 | 25.3 | 4.5 | +2% | 66.5 | 25.6 | 4.7 | +9% |"
         in table
     )
-    assert "| raw | 46.3 | 4.4 | 10.4 | 12.9 |" in tables["all-caps-en-de-wmt22"]
+    assert "| no case encoding | 46.3 | 4.4 | 10.4 | 12.9 |" in tables["all-caps-en-de-wmt22"]
     assert "| en-de | 295,805,439 | 234,074,670 | 79% |" in tables["filtering"]
     assert all("published by Jain et al. 2023, not measured" in text for text in tables.values())
 
 
 def test_the_2020_papers_table_6():
     table = published("etchegoyhen2020")["case-accuracy-en-de"]
-    assert "| \\#refs | raw: %CS | raw: CS-CI | recase: %CS |" in table
+    assert "| \\#refs | RAW: %CS | RAW: CS-CI | LRC: %CS |" in table
     assert (
         "| newstest2017 | TITLE | 18,402 | 58.32 | -2.06 | 55.12 | -5.25 | 58.62 | -2.19 | 59.38 | -2.12 | 58.69 | -2.13 |"
         in table
@@ -55,6 +57,34 @@ def test_the_2020_papers_table_6():
     assert (
         "| opensubtitles | UPPER | 253 | 38.34 | -3.56 | 23.72 | -20.94 | 30.43 | -9.89 |" in table
     )
+
+
+def test_a_published_time_has_one_percentage():
+    overview = published("jain2023")["variants-en-de-wmt22"]
+    assert "| +195% |" in overview
+    assert "+193%" not in overview
+
+
+@pytest.mark.parametrize("preset", ["jain2023", "etchegoyhen2020"])
+def test_a_preset_and_its_papers_figures_have_the_same_labels(preset):
+    labels = read_yaml(PRESETS / f"{preset}.yaml")["labels"]
+    assert Results.load(PUBLISHED / preset).labels == labels
+
+
+def test_a_papers_table_has_its_number_there(tmp_path):
+    assert "(Table 9; published by Jain" in published("jain2023")["robustness-de-en-wmt22"]
+    assert "(Table 6; published by Etch" in published("etchegoyhen2020")["case-accuracy-en-de"]
+    shutil.copy(PUBLISHED / "etchegoyhen2020/scores.tsv", tmp_path)
+    about = {"format": 1, "name": "s", "published": "etchegoyhen2020", "labels": {"raw": "mine"}}
+    write_json(tmp_path / "study.json", about)
+    tables = {table.name: as_markdown(table) for table in all_tables(Results.load(tmp_path))}
+    for name in ("bleu-de-en", "compared-bleu-de-en"):
+        assert "(as Table 2 of Etchegoyhen and Gete 2020)" in tables[name]
+    assert "| mine | difference | 0.0 |" in tables["compared-bleu-de-en"]
+
+
+def test_the_citation_has_the_version():
+    assert read_yaml(ROOT / "CITATION.cff")["version"] == __version__
 
 
 def write_rows(path, rows):
@@ -138,15 +168,20 @@ def test_users_text_stays_text(report):
 
 
 @pytest.mark.skipif(not shutil.which("pdflatex"), reason="needs pdflatex")
-def test_the_latex_compiles(report, tmp_path):
+@pytest.mark.parametrize("preset", [None, "jain2023", "etchegoyhen2020"])
+def test_the_latex_compiles_and_each_table_has_a_label_of_its_own(report, tmp_path, preset):
+    tables = report / "tables"
+    if preset:
+        publish.tables(PUBLISHED / preset / "scores.tsv", tables := tmp_path / "tables")
+    latex = "".join(path.read_text() for path in tables.glob("*.tex"))
+    assert len(set(re.findall(r"\\label\{(.*)\}", latex))) == latex.count(r"\begin{table}") > 0
     flags = ["-halt-on-error", "-interaction=nonstopmode", f"-output-directory={tmp_path}"]
     command = ["pdflatex", *flags, "all.tex"]
-    result = subprocess.run(command, cwd=report / "tables", capture_output=True, text=True)
+    result = subprocess.run(command, cwd=tables, capture_output=True, text=True)
     assert result.returncode == 0, result.stdout[-1500:]
 
 
-BROWSING = """<script>
-const seen = [];
+BROWSING = """
 const look = () => seen.push({
   lines: [...document.querySelectorAll("article")].map((a) => a.firstChild.textContent),
   first: document.querySelector("article").textContent,
@@ -160,27 +195,12 @@ const menu = document.getElementById("variant");
 menu.selectedIndex = 1;
 document.querySelector("input[value=raw]").click();
 look();
-document.body.textContent = "SEEN" + JSON.stringify(seen) + "SEEN";
-</script>"""
+"""
 
 
-@pytest.mark.skipif(not CHROMIUM, reason="needs Chromium")
-def test_the_sentence_browser(report, tmp_path):
-    (tmp_path / "page.html").write_text(
-        (report / "report.html").read_text().replace("</body>", BROWSING)
-    )
-    flags = "--headless --disable-gpu --disable-quic --no-first-run --disable-background-networking"
-    flags += " --disable-component-update --disable-sync --dump-dom"
-    if os.geteuid() == 0:
-        flags += " --no-sandbox"
-    command = [
-        CHROMIUM,
-        *flags.split(),
-        f"--user-data-dir={tmp_path}",
-        (tmp_path / "page.html").as_uri(),
-    ]
-    dom = subprocess.run(command, capture_output=True, text=True, timeout=120).stdout
-    opened, more, changed = json.loads(html.unescape(dom.split("SEEN")[1]))
+@needs_chromium
+def test_the_sentence_browser_opens_the_sentences_of_an_earlier_release(report, tmp_path):
+    opened, more, changed = browse(report / "report.html", BROWSING, tmp_path)
     assert opened["lines"][:2] == ["Source, line 12", "Source, line 1"]
     assert opened["marks"] == ["der", "hund"]
     assert NASTY in opened["first"]

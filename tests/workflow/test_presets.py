@@ -98,8 +98,8 @@ def test_the_2020_preset_reaches_its_tables(tmp_path, shared, downloads):
     assert "&quot;" in english
     assert "&amp; quot" not in english
     table = (study.results / "tables/compared-bleu-tr-en.md").read_text()
-    assert "| truecase | published | 15.1 | 15.8 | 7.8 | 8.3 | 10.7 | 12.3 |" in table
-    assert "| truecase | measured | 0." in table
+    assert "| MTC | published | 15.1 | 15.8 | 7.8 | 8.3 | 10.7 | 12.3 |" in table
+    assert "| MTC | measured | 0." in table
 
 
 @needs_marian
@@ -113,6 +113,6 @@ def test_the_2023_preset_reaches_its_tables(tmp_path, shared, downloads):
     assert all(int(row["kept"]) > 10 for row in corpora)
     assert "ja-mecab" in (study.results / "study.json").read_text()
     assert (
-        "| berard | published | 30.9 | 20.5 | 3.9 |"
+        "| Berard et al. | published | 30.9 | 20.5 | 3.9 |"
         in (study.results / "tables/compared-robustness-en-ja-wmt22.md").read_text()
     )

@@ -3,9 +3,15 @@
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
-from casemt.analysis.ranking import Ranking, Trial, highest_cost, trials_of
+from casemt.analysis.ranking import Ranking, Trial, highest_cost, is_time_in_doubt, trials_of
 from casemt.analysis.results import Results, View, arrow, label_of
-from casemt.analysis.warnings import failures, leak_warning, many_in_capitals
+from casemt.analysis.warnings import (
+    TIME_AGAIN,
+    disturbed_systems,
+    failures,
+    leak_warning,
+    many_in_capitals,
+)
 from casemt.metrics.registry import QUALITY
 from casemt.text.variants import ORIGINAL, VARIANTS
 
@@ -35,7 +41,7 @@ def _listed(names: Iterable[str]) -> str:
 
 
 def place_of(trial: Trial) -> str:
-    """Its variant, and its test set if the direction has several."""
+    """Return a trial's variant, and its test set if the direction has several."""
     view = trial.view
     label = "original text" if trial.variant == ORIGINAL else label_of(trial.variant)
     has_others = len(view.results.by_direction[view.direction]) > 1
@@ -60,7 +66,7 @@ def _recommendation(ranking: Ranking, is_trusted: bool) -> str:
 
 
 def _sturdiness(ranking: Ranking) -> Iterator[str]:
-    """What the variants cost the first system."""
+    """Yield sentences on what the variants cost the first system."""
 
     def change(fall: float, trial: Trial) -> str:
         score = trial.scores[choice]
@@ -85,7 +91,7 @@ def _sturdiness(ranking: Ranking) -> Iterator[str]:
 
 
 def _better_on_original(ranking: Ranking) -> str:
-    """The largest lead over the first system on original text that is not just chance."""
+    """Name the system with the largest real lead over the first one on original text."""
     choice, leads = ranking.systems[0], {}
     for trial in ranking.trials:
         if trial.variant == ORIGINAL and trial.is_usable:
@@ -145,9 +151,12 @@ def _points(ranking: Ranking, views: list[View]) -> Iterator[str]:
     if baseline in others and (falls := ranking.falls(baseline)) and falls[0][0] > _CLOSE:
         trial = falls[0][1]
         yield f"{baseline} falls furthest on {place_of(trial)}, to {trial.scores[baseline]:.1f}."
+    measured = {"length": "target_length"}
+    if not is_time_in_doubt(views, choice):
+        measured["time"] = "decode_seconds"
     costs = [
         f"{what} at most {round(change):+}%".replace("+0%", "0%")
-        for what, metric in (("length", "target_length"), ("time", "decode_seconds"))
+        for what, metric in measured.items()
         if (change := highest_cost(views, choice, metric)) is not None
     ]
     if costs:
@@ -181,6 +190,10 @@ def _finding(views: list[View]) -> Finding:
     else:
         answer = failed or ["The systems that can be ranked score too low to choose from."]
 
+    scope = list(_coverage(ranking))
+    if disturbed := disturbed_systems(views):
+        scope.append(f"The timing of {_listed(disturbed)} was disturbed. {TIME_AGAIN}")
+
     direction = views[0].direction
     caveat = views[0].results.caveat(direction)
     return Finding(
@@ -188,12 +201,12 @@ def _finding(views: list[View]) -> Finding:
         choice=ranking.systems[0] if ranking.has_learned else None,
         warning=" ".join(warnings),
         answer=" ".join(filter(None, answer)),
-        scope=" ".join(_coverage(ranking)),
+        scope=" ".join(scope),
         points=points,
         ranking=ranking,
     )
 
 
 def findings(results: Results) -> list[Finding]:
-    """One for each direction that has chrF scores."""
+    """Return a finding for each direction that has chrF scores."""
     return [_finding(views) for views in results.by_direction.values() if trials_of(views)]

@@ -35,7 +35,7 @@ class Trial:
         return self.scores[self.best] >= UNUSABLE
 
     def fall(self, system: str) -> float | None:
-        """How much lower the system scores here than on the set's original text."""
+        """Return how much lower the system scores here than on the set's original text."""
         original = self.view.quality(system, ORIGINAL)
         if original is None or system not in self.scores or self.variant == ORIGINAL:
             return None
@@ -48,13 +48,18 @@ def trials_of(views: list[View]) -> list[Trial]:
 
 
 def highest_cost(views: list[View], system: str, metric: str) -> float | None:
-    """The largest change over the variants, in percent of the baseline on original text."""
+    """Return the largest change over the variants, in percent of the baseline on original text."""
     changes = (view.against_base(system, v, metric) for view in views for v in view.variants)
     return max((change for change in changes if change is not None), default=None)
 
 
+def is_time_in_doubt(views: list[View], system: str) -> bool:
+    """Return whether any timing behind a system's highest cost in time was disturbed."""
+    return any(view.is_disturbed_against_base(system, v) for view in views for v in view.variants)
+
+
 class Ranking:
-    """Of the systems that were scored in the most trials, on those trials."""
+    """Ranks the systems that were scored in the most trials, on those trials."""
 
     def __init__(self, trials: list[Trial]) -> None:
         systems = list(dict.fromkeys(system for trial in trials for system in trial.scores))
@@ -69,12 +74,12 @@ class Ranking:
         self.systems = sorted(complete, key=lambda s: sorted(self._gaps[s].values(), reverse=True))
 
     def behind(self, system: str) -> tuple[float, Trial]:
-        """The furthest that it is behind the best ranked system of a trial, and where."""
+        """Return a system's largest gap to the best ranked system of a trial, and that trial."""
         gaps = self._gaps[system]
         return max(gaps.values()), max(gaps, key=gaps.__getitem__)
 
     def falls(self, system: str) -> list[tuple[float, Trial]]:
-        """What case alone costs it in each trial, the largest first."""
+        """Return what case alone costs a system in each trial, with the largest cost first."""
         falls = [(trial.fall(system), trial) for trial in self.trials if trial.variant in VARIANTS]
         known = [(fall, trial) for fall, trial in falls if fall is not None]
         return sorted(known, key=lambda pair: -pair[0])

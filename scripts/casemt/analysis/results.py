@@ -1,8 +1,11 @@
 """A folder of result tables. Only `scores.tsv` is required."""
 
+from collections import Counter
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
+from statistics import fmean
 from typing import Any
 
 import pandas as pd
@@ -10,15 +13,21 @@ import pandas as pd
 from casemt.errors import CasemtError
 from casemt.io.stored import read_manifest
 from casemt.io.tsv import read_tsv
+from casemt.metrics.failures import FAILURES
 from casemt.metrics.registry import QUALITY
 from casemt.text.variants import ORIGINAL, VARIANTS, variant_named
 
 _KEYS = ["direction", "testset", "variant", "system", "metric"]
+_MOST_NAMED = 20
+
+# A timing is disturbed if its repeats spread, or its wait for a core lasted, this share of it.
+_DISTURBING_SHARES = {"decode_seconds_sd": 0.2, "decode_seconds_waited": 0.15}
+_NOTICEABLE_SECONDS = 0.02  # CPU time is counted in hundredths of a second
 
 
 @dataclass(frozen=True)
 class Figure:
-    """One metric over the seeds."""
+    """The mean and spread of one metric over the seeds."""
 
     mean: float
     spread: float | None
@@ -27,7 +36,7 @@ class Figure:
 
 @dataclass(frozen=True)
 class View:
-    """One direction and test set."""
+    """The results of one direction on one test set."""
 
     results: "Results"
     direction: str
@@ -39,7 +48,7 @@ class View:
 
     @cached_property
     def systems(self) -> list[str]:
-        """Those of its direction, but for external ones that were not supplied for this set."""
+        """The direction's systems, except external ones that were not supplied for this set."""
         results = self.results
         expected = results.distinct("system", direction=self.direction, testset=self.testset)
         expected += [run["system"] for run in results.study.get("missing", [])]
@@ -50,7 +59,7 @@ class View:
 
     @cached_property
     def variants(self) -> list[str]:
-        """The built-in ones first, whichever system has them."""
+        """The variants that any system was scored on, with the built-in ones first."""
         names = self.results.distinct("variant", direction=self.direction, testset=self.testset)
         return [n for n in VARIANTS if n in names] + [n for n in names if n not in VARIANTS]
 
@@ -61,7 +70,7 @@ class View:
         return figure
 
     def _was_too_fast(self, system: str, variant: str) -> bool:
-        """Whether a command's time could not be told from its start-up, which is stored as 0."""
+        """Return whether a command's time was lost in its start-up, which is stored as 0."""
         key = (self.direction, self.testset, variant, system, "decode_seconds")
         return key in self.results.figures and not self.results.figures[key].mean
 
@@ -74,36 +83,58 @@ class View:
         return self.value(system, variant, QUALITY.name)
 
     def test(self, system: str, against: str, variant: str, metric: str) -> dict[str, str]:
-        """The row of `significance.tsv`, or nothing."""
+        """Return the row of `significance.tsv`, which is empty if there is none."""
         key = (self.direction, self.testset, variant, system, metric, against)
         return self.results.tests.get(key, {})
+
+    def failures(self, system: str, variant: str) -> dict[str, float]:
+        """Return the number of `lines`, and of each kind of failure, as means over the seeds."""
+        seeds = self.results.failures.get((self.direction, self.testset, variant, system))
+        kinds = ("lines", *FAILURES) if seeds else ()
+        return {kind: fmean(int(row[kind]) for row in seeds or ()) for kind in kinds}
 
     def differs(self, system: str, against: str, variant: str, metric: str) -> bool:
         return self.test(system, against, variant, metric).get("significant") == "1"
 
     def against_base(self, system: str, variant: str, metric: str) -> float | None:
-        """In percent of the baseline on original text."""
+        """Return the change in percent against the baseline on original text."""
+        if metric == "decode_seconds" and self.results.citation:
+            # A paper works this out before it rounds the seconds, so only its own figure is right.
+            return self.value(system, variant, "decode_percent")
         if metric == "decode_seconds" and not self.results.is_timed_like_baseline(system):
             return None
         value = self.value(system, variant, metric)
         base = self.value(self.results.baseline, ORIGINAL, metric)
         return 100 * (value / base - 1) if base and value is not None else None
 
+    def is_disturbed(self, system: str, variant: str) -> bool:
+        """Return whether a timing shows that other work was running beside it."""
+        seconds = self.value(system, variant, "decode_seconds")
+        return seconds is not None and any(
+            (self.value(system, variant, sign) or 0) > max(share * seconds, _NOTICEABLE_SECONDS)
+            for sign, share in _DISTURBING_SHARES.items()
+        )
+
+    def is_disturbed_against_base(self, system: str, variant: str) -> bool:
+        """Return whether either of the two timings behind a change in percent was disturbed."""
+        baseline = self.results.baseline
+        return self.is_disturbed(system, variant) or self.is_disturbed(baseline, ORIGINAL)
+
     def worst_variant(self, system: str) -> str | None:
-        """Where its chrF is lowest; unknown if it lacks a variant."""
+        """Return the variant with the system's lowest chrF, or None if it lacks a variant."""
         scores = {v: s for v in self.variants if (s := self.quality(system, v)) is not None}
         return min(scores, key=scores.__getitem__) if len(scores) == len(self.variants) else None
 
 
 def label_of(name: str) -> str:
-    """What a variant is called in sentences. No two get the same label."""
+    """Return what a variant is called in sentences. No two get the same label."""
     if name not in VARIANTS and any(name == variant.label for variant in VARIANTS.values()):
         return f"{name} (own)"
     return variant_named(name).label
 
 
 def heading_of(name: str) -> str:
-    """What a variant is called beside its scores."""
+    """Return what a variant is called beside its scores."""
     return label_of(name) if variant_named(name).minds_case else f"{label_of(name)} (uncased)"
 
 
@@ -111,9 +142,34 @@ def arrow(direction: str) -> str:
     return direction.replace("-", "→")
 
 
+def synthetic_caveat(directions: Sequence[str], synthetic: Collection[str]) -> str:
+    """Return the words that say which of these directions have synthetic data, if any has."""
+    affected = [direction for direction in directions if direction in synthetic]
+    if len(affected) in (0, len(directions)):
+        return "synthetic data" if affected else ""
+    return f"synthetic data for {', '.join(map(arrow, affected))}"
+
+
+def system_labels(systems: Iterable[str], given: Mapping[str, str]) -> dict[str, str]:
+    """Return each system's name in tables. The label of `raw` also serves in `raw+aug`."""
+
+    def label(system: str) -> str:
+        base, plus, modifier = system.rpartition("+")
+        return given.get(system) or (label(base) + plus + modifier if base else system)
+
+    labels = {system: label(system) for system in systems}
+    uses = Counter(labels.values())
+    return {
+        s: text if uses[text] == 1 or s == text else f"{text} ({s})" for s, text in labels.items()
+    }
+
+
 class Results:
+    """The scores of a study, with what its `study.json` says about them."""
+
     def __init__(self, folder: Path, scores: pd.DataFrame, study: dict[str, Any]) -> None:
         self.folder, self.scores, self.study = folder, scores, study
+        self.name = str(study.get("name", folder.name))
 
     @classmethod
     def load(cls, folder: Path) -> "Results":
@@ -132,7 +188,7 @@ class Results:
         return cls(folder, scores.assign(value=values), study)
 
     def rows(self, name: str) -> list[dict[str, str]]:
-        """Another result table, or nothing if the study has none."""
+        """Return the rows of another result table, or none if the study lacks it."""
         path = self.folder / f"{name}.tsv"
         return read_tsv(path) if path.exists() else []
 
@@ -156,6 +212,14 @@ class Results:
         return {tuple(row[key] for key in keys): row for row in self.rows("significance")}
 
     @cached_property
+    def failures(self) -> dict[tuple[str, ...], list[dict[str, str]]]:
+        """The rows of `failures.tsv` by direction, test set, variant and system."""
+        found: dict[tuple[str, ...], list[dict[str, str]]] = {}
+        for row in self.rows("failures"):
+            found.setdefault(tuple(row[key] for key in _KEYS[:4]), []).append(row)
+        return found
+
+    @cached_property
     def views(self) -> list[View]:
         pairs = self.scores[["direction", "testset"]].drop_duplicates()
         return [View(self, direction, testset) for direction, testset in pairs.to_numpy()]
@@ -174,8 +238,17 @@ class Results:
         }
 
     def systems(self, direction: str) -> list[str]:
-        """Those of the plan, finished or not, and any others that have scores."""
+        """Return the planned systems, finished or not, and any others that have scores."""
         return self._systems[direction]
+
+    @cached_property
+    def labels(self) -> dict[str, str]:
+        """The name of each system in tables and plots."""
+        systems = (system for listed in self._systems.values() for system in listed)
+        return system_labels(systems, self.study.get("labels", {}))
+
+    def label(self, system: str) -> str:
+        return self.labels.get(system, system)
 
     @cached_property
     def baseline(self) -> str:
@@ -199,17 +272,24 @@ class Results:
 
     @property
     def citation(self) -> str | None:
-        """Set if these figures are a paper's, not measured ones."""
+        """The paper that these figures come from, if they were not measured."""
         return self.study.get("citation")
 
-    def caveat(self, *directions: str) -> str:
-        """What a reader must know wherever figures of these directions (default: any) appear."""
+    @property
+    def study_caveats(self) -> dict[str, str]:
+        """What is true of all the study's figures: a few words for captions, and a sentence."""
+        caveats = {}
         if self.citation:
-            return f"published by {self.study['authors']}, not measured"
-        synthetic = set(self.study.get("synthetic", []))
-        caveats = []
-        if synthetic & set(directions) if directions else synthetic:
-            caveats.append("synthetic data")
-        if self.study.get("missing"):
-            caveats.append("unfinished")
-        return ", ".join(caveats)
+            words = f"published by {self.study['authors']}, not measured"
+            caveats[words] = f"These figures were not measured here. They are from {self.citation}"
+        if missing := self.study.get("missing"):
+            runs = ["{system} ({direction}, seed {seed}, {testset})".format(**r) for r in missing]
+            more = f" and {len(runs) - _MOST_NAMED} more" if runs[_MOST_NAMED:] else ""
+            caveats["unfinished"] = f"Still missing: {', '.join(runs[:_MOST_NAMED])}{more}."
+        return caveats
+
+    def caveat(self, *directions: str) -> str:
+        """Return the words for the caption of any figures of these directions (default: all)."""
+        synthetic = self.study.get("synthetic", [])
+        shown = directions or list(dict.fromkeys([*self._systems, *self.study.get("systems", {})]))
+        return ", ".join(filter(None, [synthetic_caveat(shown, synthetic), *self.study_caveats]))

@@ -9,10 +9,19 @@ from casemt.text.variants import ORIGINAL, VARIANTS
 _MANY_IN_CAPITALS = 20  # percent of a set's lines
 _FAR_ABOVE = 3.0  # BLEU
 _CLEAR_GAIN = 5.0  # chrF
+TIME_AGAIN = "Time again on an idle machine, with --forcerun time_decoding."
+
+
+def disturbed_systems(views: list[View]) -> list[str]:
+    """Return the systems that have a disturbed timing on any of these sets."""
+    places = (
+        (view, s, variant) for view in views for s in view.systems for variant in view.variants
+    )
+    return list(dict.fromkeys(s for view, s, variant in places if view.is_disturbed(s, variant)))
 
 
 def leak_warning(view: View) -> str:
-    """A warning with the counts, if much of the set is in training."""
+    """Return a warning with the counts, if much of the set is in training."""
     where = (view.direction, "test", view.testset)
     for row in view.results.rows("overlap") if not view.results.citation else []:
         if (row["direction"], row["role"], row["set"]) == where:
@@ -26,14 +35,14 @@ def leak_warning(view: View) -> str:
 
 
 def many_in_capitals(view: View) -> str:
-    """A clause that says so, if many of the set's own source lines are in capitals."""
+    """Return a clause that says so, if many of the set's own source lines are in capitals."""
     shares = view.results.study.get("unusual_case", {}).get(view.direction, {})
     share = shares.get(view.testset, 0)
     return f"{share:.0f}% of its lines are mostly in capitals" if share >= _MANY_IN_CAPITALS else ""
 
 
 def _sign_of_case(view: View) -> str:
-    """A clause that shows why case is what makes a set's original text score badly, if it is."""
+    """Return the evidence, if any, that case is why a set's original text scores badly."""
     if clause := many_in_capitals(view):
         return clause
     for system in view.systems:
@@ -49,7 +58,7 @@ def _sign_of_case(view: View) -> str:
 
 
 def failures(trials: list[Trial]) -> list[str]:
-    """For each of a direction's sets that no system translates as it stands: the likely cause."""
+    """Return the likely cause for each set that no system translates as it stands."""
     originals = [trial for trial in trials if trial.variant == ORIGINAL and not trial.is_usable]
     signs = {trial: _sign_of_case(trial.view) for trial in originals}
     learned = next((trial.view.testset for trial in trials if trial.is_usable), None)

@@ -59,7 +59,12 @@ def _parser() -> argparse.ArgumentParser:
     config(sub)
 
     sub = command("studies.tables", "make tables from scores", "casemt tables results/demo out")
-    sub.add_argument("study", metavar="DIR", help="a folder with a scores.tsv, or a paper's preset")
+    sub.add_argument(
+        "studies",
+        nargs="+",
+        metavar="DIR",
+        help="a folder with a scores.tsv, or a paper's preset; several are shown side by side",
+    )
     sub.add_argument("out", metavar="OUT", help="a folder for tables/, plots/ and report.html")
 
     example = "casemt read --langs en de train.en.gz train.de.gz | head"

@@ -11,6 +11,7 @@ from casemt.config.loading import read_yaml
 from casemt.config.packaged import DEMO, PRESETS, SNAKEFILE, WORKFLOW
 from casemt.errors import CasemtError, suggest
 from casemt.io.files import require_writable, write_text
+from casemt.study.layout import SCORES
 from casemt.study.plan import Plan
 from casemt.study.planning import plan_study
 
@@ -104,10 +105,14 @@ def status(arguments: Namespace) -> None:
 
 
 def tables(arguments: Namespace) -> None:
+    from casemt.report import publishing
     from casemt.report.published import PUBLISHED
-    from casemt.steps import publish
 
-    study, out = Path(arguments.study), Path(arguments.out)
-    if not study.exists() and (PUBLISHED / arguments.study).is_dir():
-        study = PUBLISHED / arguments.study
-    print(publish.everything(study, out))
+    def folder(name: str) -> Path:
+        is_preset = not Path(name).exists() and (PUBLISHED / name).is_dir()
+        return PUBLISHED / name if is_preset else Path(name)
+
+    studies, out = list(map(folder, arguments.studies)), Path(arguments.out)
+    if (out / SCORES).exists() and out.resolve() not in map(Path.resolve, studies):
+        logger.warning("%s holds a study, but is named last, so the tables are written there.", out)
+    print(publishing.everything(studies, out))

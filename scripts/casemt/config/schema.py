@@ -111,6 +111,7 @@ LangPair = Annotated[
 SetName = Annotated[
     str, BeforeValidator(_as_text), _matching(r"[^\x00-\x1f]{1,60}", "use 1 to 60 characters.")
 ]
+Label = Annotated[Text, _matching(r"(?=.*\S)[^\x00-\x1f]{1,80}", "use 1 to 80 characters.")]
 StudyName = Annotated[
     str,
     BeforeValidator(_as_text),
@@ -227,6 +228,7 @@ class Config(Block):
 
     metrics: Annotated[list[Metric], *Listed] = ["case"]  # noqa: RUF012
     comet: Comet = Field(default_factory=Comet)
+    labels: dict[System, Label] = Field(default_factory=dict)
     timing: Timing = Field(default_factory=Timing)
     published: Literal["etchegoyhen2020", "jain2023"] | None = None
 

@@ -1,5 +1,6 @@
 """Etchegoyhen and Gete's targeted evaluation: which reference words come out, and in what case."""
 
+import re
 import string
 from collections import Counter
 from collections.abc import Iterable
@@ -8,6 +9,7 @@ from casemt.text.case import Case, case_of
 
 CLASSES = ("lower", "upper", "title", "mixed")
 _PUNCTUATION_TO_SPACE = str.maketrans(dict.fromkeys(string.punctuation, " "))
+_BEFORE_A_SENTENCE = re.compile(r"""[.!?:…]\S*\s|\s["'(\[–—-]""")
 
 
 def words_of(line: str) -> list[str]:
@@ -65,9 +67,22 @@ def case_accuracy(
     return accuracy.result()
 
 
+def _openers(line: str) -> set[str]:
+    """Return the words that may open a sentence or a quotation in a line."""
+    return {word for part in _BEFORE_A_SENTENCE.split(line) for word in words_of(part)[:1]}
+
+
 def miscased_words(hypothesis: str, reference: str, lang: str) -> list[str]:
-    """Return the words of a translation that the reference has too, but only in another case."""
-    upper = case_of(lang).upper
-    right = set(words_of(reference))
-    known = set(map(upper, right))
-    return [word for word in words_of(hypothesis) if word not in right and upper(word) in known]
+    """Return the words of a translation that the reference has too, but only in another case.
+
+    A word does not count if it merely opens a sentence in one text and not in the other.
+    """
+    case = case_of(lang)
+    words, right = set(words_of(hypothesis)), set(words_of(reference))
+    known = set(map(case.upper, right))
+    wrong = {word for word in words - right if case.upper(word) in known}
+    if wrong:
+        ours, theirs = _openers(hypothesis), _openers(reference)
+        wrong -= {case.capitalize(word) for word in right - theirs} & ours
+        wrong -= {word for word in wrong - ours if case.capitalize(word) in theirs}
+    return sorted(wrong)

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sacrebleu.metrics.base import Metric
 
 from casemt.errors import CasemtError
-from casemt.metrics.registry import METRICS, scored_metrics
+from casemt.metrics.registry import METRICS, QUALITY, scored_metrics
 from casemt.text.case import case_of, language_code
 
 RESAMPLES = 1000
@@ -21,6 +21,8 @@ class Score:
     value: float
     signature: str
     resampled: NDArray[np.float64]
+    by_line: Sequence[float] = ()
+    """The score of each line on its own, for the metric that ranks systems."""
 
 
 class _Measure:
@@ -104,5 +106,7 @@ class Scorer:
                 totals = np.einsum("rl,ls", self._times_drawn, np.array(statistics, np.float32))
                 resampled = [metric._compute_score_from_stats(total).score for total in totals]
             value = metric._aggregate_and_compute(statistics).score
-            scores[name] = Score(value, measure.signature, np.array(resampled, np.float64))
+            lines = statistics if name == QUALITY.name else []
+            by_line = [metric._compute_score_from_stats(line).score for line in lines]
+            scores[name] = Score(value, measure.signature, np.array(resampled, np.float64), by_line)
         return scores

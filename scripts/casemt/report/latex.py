@@ -50,9 +50,9 @@ def _latex(text: str) -> str:
     return "{}".join("".join(map(_latex_character, part)) for part in unligated)
 
 
-def _float(table: Table, rows: slice, caption: str) -> list[str]:
+def _float(table: Table, rows: slice, caption: str, label: str) -> list[str]:
     def written(cell: Cell) -> str:
-        text = _latex(cell.text)
+        text = _latex(cell.shown)
         if cell.value is not None:
             text = text.replace("-", "$-$")
         text = rf"\textbf{{{text}}}" if cell.is_best else text
@@ -79,21 +79,23 @@ def _float(table: Table, rows: slice, caption: str) -> list[str]:
         r"\bottomrule",
         r"\end{tabular}}",
         rf"\caption{{{_latex(' '.join([caption + '.', *table.notes]))}}}",
+        rf"\label{{{label}}}",
         r"\end{table}",
     ]
 
 
 def as_latex(table: Table) -> str:
-    """One float, or several if the table is too wide or too long to be legible on a page.
+    """Return one float, or several if the table is too wide or too long for a page.
 
-    Needs booktabs. A document may define \\fittable, to scale what is still too wide.
+    It needs booktabs. A document may define \\fittable, to scale what is still too wide.
     """
     pages = [slice(start, start + _MOST_ROWS) for start in range(0, len(table.rows), _MOST_ROWS)]
     parts = [(panel, rows) for panel in table.panels() for rows in pages]
     lines = [r"\providecommand{\fittable}[1]{#1}"]
     for number, (panel, rows) in enumerate(parts, 1):
         part = f", part {number} of {len(parts)}" if len(parts) > 1 else ""
-        lines += _float(panel, rows, table.caption + part)
+        label = f"tab:{table.name}" + (f":{number}" if number > 1 else "")
+        lines += _float(panel, rows, table.caption + part, label)
     return "\n".join(lines) + "\n"
 
 

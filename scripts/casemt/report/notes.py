@@ -1,6 +1,7 @@
 """The notes below the tables of scores."""
 
 from casemt.analysis.results import Results, View, label_of
+from casemt.analysis.warnings import TIME_AGAIN
 from casemt.report.table import MISSING, Table
 from casemt.text.variants import ORIGINAL, VARIANTS, variant_named
 
@@ -9,10 +10,12 @@ def annotated(table: Table, results: Results, *notes: str) -> Table:
     """Give the table these notes, and explain the marks that it turns out to have."""
     cells = [cell for _, row in table.body() for cell in row]
     is_unfinished = bool(results.study.get("missing"))
+    baseline = results.label(results.baseline)
     legend = {
         "Bold is the best.": any(cell.is_best for cell in cells),
         "± is the standard deviation over seeds.": any(cell.spread for cell in cells),
-        f"† differs significantly from {results.baseline}.": any(c.is_significant for c in cells),
+        f"† differs significantly from {baseline}.": any(cell.is_significant for cell in cells),
+        f"? rests on a disturbed timing. {TIME_AGAIN}": any(cell.is_disturbed for cell in cells),
         "– has not finished; some means may lack seeds.": is_unfinished,
         "For an external system, – is not known or was not supplied.": MISSING in cells
         and any(system in key for key in table.rows for system in results.external),
@@ -22,7 +25,7 @@ def annotated(table: Table, results: Results, *notes: str) -> Table:
 
 
 def variants_note(variants: list[str]) -> str:
-    """What sets some variants' scores apart from the others'."""
+    """Return what sets the scores of some variants apart from the others."""
     notes = []
     for name in variants:
         if not variant_named(name).minds_case:
@@ -30,6 +33,14 @@ def variants_note(variants: list[str]) -> str:
         if name not in VARIANTS:
             notes.append(f"The source of {label_of(name)} may differ in more than case.")
     return " ".join(notes)
+
+
+def labels_note(results: Results) -> str:
+    """Return the key from the finding, which names systems as the config does, to the tables."""
+    renamed = [
+        f"{system} is '{label}'" for system, label in results.labels.items() if system != label
+    ]
+    return f"In the tables of {results.name}, {', '.join(renamed)}." if renamed else ""
 
 
 def timing_note(view: View) -> str:

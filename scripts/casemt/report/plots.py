@@ -14,6 +14,7 @@ from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
 from casemt.analysis.results import Results, View, arrow, heading_of
+from casemt.analysis.warnings import disturbed_systems
 from casemt.metrics.registry import QUALITY
 from casemt.report.notes import variants_note
 from casemt.report.table import file_name
@@ -77,7 +78,7 @@ def _quality_against_time(view: View) -> Figure | None:
             if seconds and score is not None:
                 spread = view.value(system, variant, "decode_seconds_sd")
                 interval = view.test(system, system, variant, QUALITY.name).get("interval", 0)
-                entries[system] = axes.errorbar(
+                entries[view.results.label(system)] = axes.errorbar(
                     seconds, score, float(interval), spread, elinewidth=0.5, markersize=7,
                     **_look(view.systems, system),
                 )[0]  # fmt: skip
@@ -102,12 +103,13 @@ def _heat_map(view: View) -> Figure | None:
     scores = np.array(rows, dtype=float)
     if np.isnan(scores).all():
         return None
-    systems = list(map(_folded, view.systems))
+    labels = list(map(view.results.label, view.systems))
+    systems = list(map(_folded, labels))
     variants = [_folded(heading_of(variant), 9) for variant in view.variants]
     row_lines, heading_lines = (
-        max(label.count("\n") + 1 for label in labels) for labels in (systems, variants)
+        max(text.count("\n") + 1 for text in texts) for texts in (systems, variants)
     )
-    longest = min(_LONGEST_NAME, max(map(len, view.systems)))
+    longest = min(_LONGEST_NAME, max(map(len, labels)))
     width = max(_WIDTH, 0.3 + _CHARACTER * longest + 0.72 * len(variants))
     height = 0.9 + 0.15 * heading_lines + (0.13 + 0.17 * row_lines) * len(systems)
     figure = Figure(figsize=(width, height), layout="constrained")
@@ -140,7 +142,8 @@ def _learning_curves(results: Results, direction: str) -> Figure | None:
     axes, entries = figure.subplots(), {}
     for (system, _), curve in curves.items():
         style: dict[str, Any] = _look(systems, system) | {"markevery": max(1, len(curve) // 10)}
-        entries[system] = axes.plot(*zip(*curve, strict=True), lw=1, markersize=4, **style)[0]
+        (line,) = axes.plot(*zip(*curve, strict=True), lw=1, markersize=4, **style)
+        entries[results.label(system)] = line
     axes.set(xlabel="Updates", ylabel=f"{metric} on the dev set")
     axes.grid(alpha=0.2)
     _legend(figure, entries)
@@ -148,7 +151,7 @@ def _learning_curves(results: Results, direction: str) -> Figure | None:
 
 
 def _figures(results: Results) -> Iterator[tuple[str, str, str, str, Figure | None]]:
-    """Each with its file name, direction, title and a word on how to read it."""
+    """Yield each plot with its file name, direction, title and a note on how to read it."""
     reading = "Up and left is better. Bars are the 95% interval and the spread of repeated timings."
     if results.external:
         reading += " An external command's hardware is unknown; a system with no time is left out."
@@ -156,7 +159,8 @@ def _figures(results: Results) -> Iterator[tuple[str, str, str, str, Figure | No
         yield (
             file_name("quality-time", view.direction, view.testset),
             view.direction,
-            f"Quality against time: {view.title}",
+            f"Quality against time: {view.title}"
+            + (", with disturbed timing" if disturbed_systems([view]) else ""),
             reading,
             _quality_against_time(view),
         )
@@ -177,12 +181,15 @@ def _figures(results: Results) -> Iterator[tuple[str, str, str, str, Figure | No
         )
 
 
-def draw_plots(results: Results, folder: Path) -> list[Plot]:
+def draw_plots(results: Results, folder: Path, is_named: bool = False) -> list[Plot]:
+    """Save a study's plots. If it `is_named`, their titles and files begin with its name."""
     plots = []
     with matplotlib.rc_context(_STYLE), warnings.catch_warnings():
         warnings.filterwarnings("ignore", "Glyph .* missing")
         for name, direction, title, reading, figure in _figures(results):
             if figure:
+                if is_named:
+                    name, title = file_name(results.name, name), f"{results.name}. {title}"
                 caveat = results.caveat(direction)
                 figure.suptitle(_folded(f"{title} ({caveat})" if caveat else title, 70), size=11)
                 figure.savefig(folder / f"{name}.pdf", metadata={"CreationDate": None})

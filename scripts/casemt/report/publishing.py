@@ -1,5 +1,6 @@
 """Writing a study's tables, plots and page from its result tables."""
 
+from collections.abc import Sequence
 from pathlib import Path
 
 from casemt.analysis.findings import findings
@@ -8,7 +9,9 @@ from casemt.compat import make_room_for_plots
 from casemt.errors import CasemtError
 from casemt.io.files import write_text
 from casemt.io.owned import owned_folder
-from casemt.report.catalogue import all_tables
+from casemt.report.catalogue import SECTIONS
+from casemt.report.notes import labels_note
+from casemt.report.several import joint_tables, load_studies
 from casemt.report.writing import write_tables
 from casemt.study.layout import PRINTED, SCORES
 
@@ -21,31 +24,46 @@ def _refuse_to_replace_anothers_page(path: Path) -> None:
         raise CasemtError(f"{path} exists and is not casemt's. Move it, or name another folder.")
 
 
-def tables(scores: Path, out: Path) -> None:
-    results = Results.load(scores.parent)
-    made = all_tables(results)
-    main = [table for table in made if table.name.startswith("variants-")][:_MOST_PRINTED]
-    verdicts = [f"{finding.title}: {finding.verdict}" for finding in findings(results)]
-    where = f"All tables: {out}\nAll scores: {scores}"
-    write_tables(made, main, "\n\n".join([*verdicts, where]), out)
+def _write_tables(studies: Sequence[Results], out: Path) -> None:
+    made = [table for section in SECTIONS for table in joint_tables(studies, section)]
+    printed = "variants-" if len(studies) == 1 else "studies-"
+    main = [table for table in made if table.name.startswith(printed)][:_MOST_PRINTED]
+    closing = []
+    for study in studies:
+        prefix = f"{study.name}, " if len(studies) > 1 else ""
+        verdicts = [f"{prefix}{each.title}: {each.verdict}" for each in findings(study)]
+        closing += [*verdicts, labels_note(study) if verdicts else ""]
+    closing.append(f"All tables: {out}")
+    closing[-1] += "".join(f"\nAll scores: {study.folder / SCORES}" for study in studies)
+    write_tables(made, main, "\n\n".join(filter(None, closing)), out)
 
 
-def page(scores: Path, plots: Path, out: Path) -> None:
+def _write_page(studies: Sequence[Results], plots: Path, out: Path) -> None:
     from casemt.report.page import render_page
     from casemt.report.plots import draw_plots
 
     _refuse_to_replace_anothers_page(out)
-    results = Results.load(scores.parent)
     with owned_folder(plots) as scratch:
-        html = render_page(results, draw_plots(results, scratch))
+        is_named = len(studies) > 1
+        drawn = [plot for study in studies for plot in draw_plots(study, scratch, is_named)]
+        html = render_page(studies, drawn)
         make_room_for_plots(plots, scratch)
     write_text(out, html)
 
 
-def everything(study: Path, out: Path) -> str:
-    """Returns what a run would print."""
+def tables(scores: Path, out: Path) -> None:
+    _write_tables([Results.load(scores.parent)], out)
+
+
+def page(scores: Path, plots: Path, out: Path) -> None:
+    _write_page([Results.load(scores.parent)], plots, out)
+
+
+def everything(folders: Sequence[Path], out: Path) -> str:
+    """Write the tables, plots and page of one or more studies, and return the text to print."""
     _refuse_to_replace_anothers_page(out / "report.html")
-    tables(study / SCORES, out / "tables")
-    page(study / SCORES, out / "plots", out / "report.html")
+    studies = load_studies(folders)
+    _write_tables(studies, out / "tables")
+    _write_page(studies, out / "plots", out / "report.html")
     summary = (out / "tables" / PRINTED).read_text(encoding="utf-8")
     return f"{summary.rstrip()}\nThe report: {out / 'report.html'}"

@@ -31,7 +31,7 @@ def _markdown(text: str) -> str:
 
 def _markdown_grid(table: Table) -> str:
     def written(cell: Cell) -> str:
-        text = _markdown(cell.text)
+        text = _markdown(cell.shown)
         return cell.decorated(f"**{text}**" if cell.is_best else text)
 
     rows = [
@@ -49,8 +49,8 @@ def as_markdown(table: Table) -> str:
 
 
 def as_csv(table: Table) -> str:
-    """Bare numbers, for further use. The intervals tables hold spreads and significance."""
-    caveat = [table.caveat] if table.caveat else []
+    """Return the table with bare numbers. Spreads and significance have tables of their own."""
+    caveat = [table.warning] if table.warning else []
     rows = [_headings(table) + ["Note" for _ in caveat]]
     for key, cells in table.body():
         texts = (
@@ -70,7 +70,7 @@ def _plain_column(cells: list[Cell]) -> list[str]:
     """Spreads are left out, and the daggers hang, so that digits line up in little room."""
     blank = " " if any(cell.is_significant for cell in cells) else ""
     return [
-        ("*" if cell.is_best else "") + cell.text + ("†" if cell.is_significant else blank)
+        ("*" if cell.is_best else "") + cell.shown + ("†" if cell.is_significant else blank)
         for cell in cells
     ]
 

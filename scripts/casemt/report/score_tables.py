@@ -16,11 +16,12 @@ def score_cell(view: View, system: str, variant: str, metric: str, form: str = "
         number(figure.mean if figure else None, form),
         spread=format(figure.spread, form) if figure and figure.spread is not None else "",
         is_significant=view.differs(system, view.results.baseline, variant, metric),
+        is_disturbed=metric == "decode_seconds" and view.is_disturbed(system, variant),
     )
 
 
 def _mark_fastest(table: Table, view: View, column: Column) -> None:
-    """Among the systems that are known to have run on the same hardware."""
+    """Mark the fastest of the systems that are known to have run on the same hardware."""
     if not view.results.has_mixed_hardware:
         own = [system for system in view.systems if system not in view.results.external]
         table.mark_best([((system,), column) for system in own], lowest=True)
@@ -39,10 +40,8 @@ def robustness(results: Results) -> Iterator[Table]:
         for variant in view.variants:
             group = heading_of(variant)
             for system in view.systems:
-                # Papers work this out before rounding, so theirs is given, not derived.
-                change = view.value(system, variant, "decode_percent")
-                if change is None and not results.citation:
-                    change = view.against_base(system, variant, "decode_seconds")
+                change = view.against_base(system, variant, "decode_seconds")
+                is_in_doubt = view.is_disturbed_against_base(system, variant)
                 seconds = score_cell(
                     view, system, variant, "decode_seconds", _seconds_form(results)
                 )
@@ -50,7 +49,7 @@ def robustness(results: Results) -> Iterator[Table]:
                     CHRF.label: score_cell(view, system, variant, CHRF.name),
                     "Length": number(view.value(system, variant, "target_length")),
                     "Time": seconds,
-                    "vs base": number(change, "+.0f", "%"),
+                    "vs base": number(change, "+.0f", "%", is_in_doubt),
                 }.items():
                     table.put((system,), (group, heading), cell)
             table.mark_best_in((group, CHRF.label))
@@ -60,7 +59,7 @@ def robustness(results: Results) -> Iterator[Table]:
             CHRF.label: variants_note(view.variants),
             "Length": "Length: tokens per translation.",
             "Time": timing_note(view),
-            "vs base": f"vs base: against {results.baseline} on original text.",
+            "vs base": f"vs base: against {results.label(results.baseline)} on original text.",
         }
         shown = {heading for _, heading in table.columns}
         if CHRF.label in shown:
@@ -109,6 +108,7 @@ def case_accuracy(results: Results) -> Iterator[Table]:
     for direction, views in results.by_direction.items():
         name, title = file_name("case-accuracy", direction), f"Case accuracy: {arrow(direction)}"
         table = Table(name, title, ("Test set", "Words"), results.caveat(direction))
+        table.groups_are_systems = True
         for view in views:
             for kind in CLASSES:
                 row = (view.testset, kind.upper())

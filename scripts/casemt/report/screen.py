@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from casemt.analysis.results import arrow, label_of
+from casemt.analysis.results import arrow, label_of, synthetic_caveat, system_labels
 from casemt.report.table import Table, number
 
 _HEADINGS = {
@@ -18,13 +18,15 @@ _NOTE = (
 )
 
 
-def screen_tables(rows: list[dict[str, Any]], synthetic: list[str]) -> list[Table]:
+def screen_tables(
+    rows: list[dict[str, Any]], synthetic: list[str], labels: dict[str, str]
+) -> list[Table]:
     tables: dict[str, Table] = {}
     for row in rows:
         direction = row["direction"]
         if direction not in tables:
             title = f"Before training: {arrow(direction)}"
-            caveat = "synthetic data" if direction in synthetic else ""
+            caveat = synthetic_caveat([direction], synthetic)
             tables[direction] = Table(f"screen-{direction}", title, ("System",), caveat, [_NOTE])
         column = (label_of(row["variant"]) or "Vocabulary", _HEADINGS[row["metric"]])
         tables[direction].put((row["system"],), column, number(row["value"]))
@@ -32,4 +34,5 @@ def screen_tables(rows: list[dict[str, Any]], synthetic: list[str]) -> list[Tabl
         for column in table.columns:
             if column[1] != _HEADINGS["round_trip_percent"]:
                 table.mark_best_in(column, lowest=True)
-    return list(tables.values())
+    names = system_labels((row["system"] for row in rows), labels)
+    return [table.labelled(names) for table in tables.values()]

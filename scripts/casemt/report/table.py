@@ -1,7 +1,7 @@
 """A table as data, apart from how it is written."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from itertools import groupby
 
@@ -20,9 +20,16 @@ class Cell:
     spread: str = ""
     is_best: bool = False
     is_significant: bool = False
+    is_disturbed: bool = False
+    """Whether it rests on a timing that other work disturbed."""
+
+    @property
+    def shown(self) -> str:
+        """The text, with a question mark if it is in doubt."""
+        return f"{self.text}?" if self.is_disturbed else self.text
 
     def decorated(self, text: str, plus_minus: str = "±", dagger: str = "†") -> str:
-        """The text as some format writes it, followed by the spread and the dagger, if any."""
+        """Return the text as some format writes it, followed by any spread and dagger."""
         if self.spread:
             text += f" {plus_minus}{self.spread}"
         return text + dagger if self.is_significant else text
@@ -31,17 +38,19 @@ class Cell:
 MISSING = Cell("–")
 
 
-def number(value: float | None, form: str = ".1f", unit: str = "") -> Cell:
+def number(
+    value: float | None, form: str = ".1f", unit: str = "", is_disturbed: bool = False
+) -> Cell:
     if value is None:
         return MISSING
     text = format(value, form)
     if not text.strip("+-0."):  # no "-0.0"
         text = text.lstrip("+-")
-    return Cell(text + unit, value)
+    return Cell(text + unit, value, is_disturbed=is_disturbed)
 
 
 def file_name(*parts: str) -> str:
-    """Plain enough for any shell and for LaTeX. A name that had to change gets a hash."""
+    """Return a name that suits any shell and LaTeX. One that had to change gets a hash."""
     name = "-".join(parts)
     plain = re.sub(r"[^A-Za-z0-9_-]+", "-", name).strip("-")
     return plain if plain == name else f"{plain[:80]}-{json_digest(name)[:6]}"
@@ -55,17 +64,41 @@ class Table:
     caveat: str = ""
     notes: list[str] = field(default_factory=list)
     rows: dict[Key, dict[Column, Cell]] = field(default_factory=dict)
+    in_paper: str = ""
+    """Its number in the paper that it comes from, such as `Table 4 of Jain et al. 2023`."""
+    groups_are_systems: bool = False
 
     def put(self, row: Key, column: Column, cell: Cell) -> None:
         self.rows.setdefault(row, {})[column] = cell
 
     @property
+    def warning(self) -> str:
+        """The caveat, and whether any timing in the table was disturbed."""
+        is_disturbed = any(c.is_disturbed for row in self.rows.values() for c in row.values())
+        return ", ".join(filter(None, [self.caveat, "disturbed timing" if is_disturbed else ""]))
+
+    @property
     def caption(self) -> str:
-        return f"{self.title} ({self.caveat})" if self.caveat else self.title
+        remarks = "; ".join(filter(None, [self.in_paper, self.warning]))
+        return f"{self.title} ({remarks})" if remarks else self.title
+
+    def labelled(self, labels: Mapping[str, str]) -> "Table":
+        """Return the table with a label in place of each system's name."""
+
+        def key_of(key: Key) -> Key:
+            named = zip(self.row_headings, key, strict=True)
+            return tuple(labels.get(x, x) if heading == "System" else x for heading, x in named)
+
+        groups = labels if self.groups_are_systems else {}
+        rows = {
+            key_of(key): {(groups.get(group, group), own): c for (group, own), c in row.items()}
+            for key, row in self.rows.items()
+        }
+        return replace(self, rows=rows)
 
     @property
     def columns(self) -> list[Column]:
-        """Those that hold anything, each group's together."""
+        """The columns that hold anything, with those of each group together."""
         every = dict.fromkeys(column for cells in self.rows.values() for column in cells)
         used = [c for c in every if any(r.get(c, MISSING) != MISSING for r in self.rows.values())]
         groups = list(dict.fromkeys(group for group, _ in used))
@@ -88,7 +121,7 @@ class Table:
     def panels(
         self, fits: Callable[["Table"], bool] = lambda panel: len(panel.columns) <= _MOST_COLUMNS
     ) -> list["Table"]:
-        """The table cut into narrower ones, to be stacked. A group stays whole if it fits."""
+        """Cut the table into narrower ones, to be stacked. A group stays whole if it fits."""
         parts: list[list[Column]] = []
         for name, run in groupby(self.columns, lambda column: column[0]):
             group = list(run)
@@ -100,10 +133,10 @@ class Table:
         return list(map(self._only, parts)) or [self]
 
     def mark_best(self, places: Iterable[tuple[Key, Column]], lowest: bool = False) -> None:
-        """Cells that read the same as the best are marked with it."""
+        """Mark the best of these cells, and any that read the same, unless one is in doubt."""
         cells = {(row, column): self.rows[row][column] for row, column in places}
         known = [cell for cell in cells.values() if cell.value is not None]
-        if len(known) > 1:
+        if len(known) > 1 and not any(cell.is_disturbed for cell in known):
             best = (min if lowest else max)(known, key=lambda cell: cell.value or 0)
             for (row, column), cell in cells.items():
                 self.put(row, column, replace(cell, is_best=cell.text == best.text))

@@ -1,10 +1,12 @@
-"""The tables of scores that the papers do not have: the overview, and the intervals."""
+"""The tables of scores that the papers do not have: the overview, failures and intervals."""
 
 from collections.abc import Iterator
+from itertools import product
 
 from casemt.analysis.findings import place_of
-from casemt.analysis.ranking import Ranking, Trial, highest_cost
+from casemt.analysis.ranking import Ranking, Trial, highest_cost, is_time_in_doubt
 from casemt.analysis.results import Results, View, heading_of
+from casemt.metrics.failures import FAILURES
 from casemt.metrics.registry import BOOTSTRAPPED, QUALITY
 from casemt.report.notes import annotated, variants_note
 from casemt.report.score_tables import score_cell
@@ -18,22 +20,28 @@ _EXPLAINED = {
     "SD": "The seconds' SD is over repeated runs.",
     "Changed %": "Changed: source lines that the restorer changed.",
 }
+_FAILURES_EXPLAINED = (
+    "Empty: no letter or digit. Untranslated: mostly words of the source that no reference has. "
+    "Looping: a stretch said three times or more, unlike the source and the references."
+)
 
 
 def put_costs(table: Table, views: list[View], system: str) -> None:
     for heading, metric in (("Length", "target_length"), ("Time", "decode_seconds")):
-        cell = number(highest_cost(views, system, metric), "+.0f", "%")
+        is_in_doubt = metric == "decode_seconds" and is_time_in_doubt(views, system)
+        cell = number(highest_cost(views, system, metric), "+.0f", "%", is_in_doubt)
         table.put((system,), ("Highest cost", heading), cell)
 
 
 def cost_note(table: Table, results: Results) -> str:
     if all(group != "Highest cost" for group, _ in table.columns):
         return ""
-    return f"Highest cost: over the variants, against {results.baseline} on original text."
+    baseline = results.label(results.baseline)
+    return f"Highest cost: over the variants, against {baseline} on original text."
 
 
 def overview(results: Results) -> Iterator[Table]:
-    """What a run prints."""
+    """Yield the tables that a run prints."""
     for view in results.views:
         name = file_name("variants", view.direction, view.testset)
         title = f"{QUALITY.label} in each variant, and cost: {view.title}"
@@ -54,10 +62,28 @@ def overview(results: Results) -> Iterator[Table]:
             yield annotated(table, results, *notes, cost_note(table, results))
 
 
+def failed_lines(results: Results) -> Iterator[Table]:
+    """Yield the counts of empty, untranslated and looping translations."""
+    for view in results.views:
+        name = file_name("failures", view.direction, view.testset)
+        title = f"Translations that failed outright: {view.title}"
+        table = Table(name, title, ("System",), results.caveat(view.direction))
+        lines = 0.0
+        for variant, system in product(view.variants, view.systems):
+            counts = view.failures(system, variant)
+            lines = counts.get("lines", lines)
+            for kind in FAILURES:
+                form = ".0f" if counts.get(kind, 0) % 1 == 0 else ".1f"
+                cell = number(counts.get(kind), form)
+                table.put((system,), (heading_of(variant), kind.capitalize()), cell)
+        note = f"Lines out of {lines:,.0f}, as the mean over seeds. {_FAILURES_EXPLAINED}"
+        yield annotated(table, results, note)
+
+
 def intervals(results: Results) -> Iterator[Table]:
     for view in results.views if results.tests else []:
         name = file_name("intervals", view.direction, view.testset)
-        title = f"Intervals and tests against {results.baseline}: {view.title}"
+        title = f"Intervals and tests against {results.label(results.baseline)}: {view.title}"
         table = Table(name, title, ("Variant", "System"), results.caveat(view.direction))
         for variant in view.variants:
             for system in view.systems:
@@ -68,7 +94,8 @@ def intervals(results: Results) -> Iterator[Table]:
                     for heading, cell in _uncertainty(view, system, variant, tested.name).items():
                         table.put(row, (tested.label, heading), cell)
                 for heading, metric in (("Mean", "decode_seconds"), ("SD", "decode_seconds_sd")):
-                    cell = number(view.value(system, variant, metric), ".3f")
+                    is_in_doubt = heading == "Mean" and view.is_disturbed(system, variant)
+                    cell = number(view.value(system, variant, metric), ".3f", "", is_in_doubt)
                     table.put(row, ("Seconds", heading), cell)
                 cell = number(view.value(system, variant, "restored_percent"))
                 table.put(row, ("+restore", "Changed %"), cell)
@@ -115,4 +142,5 @@ def ranking_table(ranking: Ranking) -> Table:
         put_costs(table, views, system)
     table.mark_best_in(("Furthest behind", QUALITY.label), lowest=True)
     variants = variants_note(list(dict.fromkeys(trial.variant for trial in ranking.trials)))
-    return annotated(table, results, *notes.values(), variants, cost_note(table, results))
+    table = annotated(table, results, *notes.values(), variants, cost_note(table, results))
+    return table.labelled(results.labels)

@@ -72,6 +72,8 @@ class Records:
                 seen.add(name)
                 waiting += record["inputs"]
                 used = {"casemt": record["casemt"], **record.get("libraries", {})}
+                if record.get("commit"):
+                    used["casemt commit"] = record["commit"]
                 for library, version in used.items():
                     versions[library].add(version)
         return {library: "; ".join(sorted(versions[library])) for library in sorted(versions)}
@@ -82,6 +84,7 @@ class Records:
         """Void a job's record before its outputs change, and return what the job starts from."""
         record = {
             "casemt": __version__,
+            "commit": software.casemt_commit(),
             "settings": job.settings,
             "inputs": self._contents(job.upstream),
             "outside": {location: self.digests.of(location) for location in job.external_inputs},

@@ -2,13 +2,18 @@
 
 import ast
 import hashlib
+import json
+import re
+import subprocess
 import sys
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import cache
-from importlib.metadata import PackageNotFoundError, version
+from importlib.metadata import PackageNotFoundError, distribution, version
 from importlib.util import find_spec
 from pathlib import Path
 
+from casemt.config.packaged import WORKFLOW
 from casemt.runtime.digests import Digests, sha256
 
 LIBRARIES = {
@@ -29,6 +34,7 @@ _PLUMBING = (
     *("casemt.cli.", "casemt.runtime.", "casemt.machine.", "casemt.moved", "casemt.errors"),
     *("casemt.__", "casemt.io.progress", "casemt.sources.download", "casemt.study.layout"),
 )
+_CODE = ("Snakefile", "rules", "scripts")
 _HAS_DOCSTRINGS = (ast.Module, ast.ClassDef, ast.FunctionDef, ast.AsyncFunctionDef)
 
 
@@ -101,6 +107,22 @@ def installed_version(library: str) -> str | None:
         return version(library)
     except PackageNotFoundError:
         return None
+
+
+def casemt_commit() -> str | None:
+    """Return the commit of casemt's checkout, or the one that pip installed it from, if known."""
+    if not (WORKFLOW / ".git").exists():
+        with suppress(PackageNotFoundError, KeyError):
+            origin = json.loads(distribution("casemt").read_text("direct_url.json") or "{}")
+            return str(origin["vcs_info"]["commit_id"])
+        return None
+    status = ["status", "--porcelain=v2", "--branch", "--no-ahead-behind", "--", *_CODE]
+    with suppress(OSError):
+        command = ["git", "--no-optional-locks", "-C", str(WORKFLOW), *status]
+        said = subprocess.run(command, capture_output=True, text=True, errors="replace").stdout
+        if commit := re.search(r"(?m)^# branch\.oid (\w+)$", said):
+            return commit[1] + (" with changes" if re.search("(?m)^[^#]", said) else "")
+    return None
 
 
 def libraries_in_use() -> dict[str, str]:

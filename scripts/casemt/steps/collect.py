@@ -11,11 +11,12 @@ from typing import Any
 from casemt.config.schema import Config, Recipe
 from casemt.filtering.filters import RULES
 from casemt.formats.opening import is_url
-from casemt.io.files import read_json, write_json
+from casemt.io.files import json_digest, read_json, write_json
 from casemt.io.tsv import write_tsv
 from casemt.runtime.job import job_name
 from casemt.runtime.records import Records
 from casemt.steps.comparing import write_comparisons
+from casemt.study.in_force import settings_in_force
 from casemt.study.layout import DEV, Layout, set_folder, set_name
 from casemt.study.plan import Evaluation, Plan, Run
 from casemt.study.sets import Set
@@ -111,19 +112,25 @@ def _provenance(plan: Plan, measures: dict[Evaluation, list[Path]], trainings: l
 def _description(plan: Plan, measures: dict[Evaluation, list[Path]], pairs: list[str]) -> Row:
     warnings = (w for pair in pairs for w in read_json(plan.layout.statistics(pair))["warnings"])
     in_capitals: dict[str, dict[str, float]] = {}
-    for direction, testset in ((e.run.direction, e.testset) for e in measures if measures[e]):
+    digests: dict[str, dict[str, str]] = {}
+    scored = ((e.run.direction, e.testset) for e in measures if measures[e])
+    for direction, testset in dict.fromkeys(scored):
         test = Set(plan.layout.set(direction, set_folder(testset)))
         percent = round(100 * test.about["in_capitals"] / test.lines, 1)
         in_capitals.setdefault(direction, {})[testset] = percent
+        text = [test.source(), *test.references()]
+        digests.setdefault(direction, {})[testset] = json_digest(text)[:16]
     return {
         "format": _FORMAT,
         "name": plan.config.name,
         "baseline": plan.baseline,
         "published": plan.config.published,
+        "labels": plan.config.labels,
         "systems": {direction: list(systems) for direction, systems in plan.systems.items()},
         "external": list(dict.fromkeys(r.system for r in plan.runs if not plan.training_of(r))),
         "synthetic": list(filter(plan.is_synthetic, plan.directions)),
         "unusual_case": in_capitals,
+        "test_sets": digests,
         "notes": [*plan.left_out(), *warnings],
         "missing": [asdict(e.run) | {"testset": e.testset} for e in measures if not measures[e]],
     }
@@ -140,11 +147,11 @@ def write_results(
     scored = [evaluation for evaluation, paths in measures.items() if paths]
     rows = (row for e in scored for path in measures[e] for row in score_rows(asdict(e.run), path))
     write_tsv(out / "scores.tsv", SCORE_COLUMNS, rows)
-    write_comparisons(plan.layout, scored, out)
+    write_comparisons(plan.layout, scored, plan.baseline, out)
     trainings = [asdict(run) | read_json(plan.layout.training(*astuple(run))) for run in trained]
     _write_training_tables(trainings, out)
     about = _description(plan, measures, pairs) | _provenance(plan, measures, trainings)
-    write_json(out / "study.json", about | plan.portable())
+    write_json(out / "study.json", about | settings_in_force(plan) | plan.portable())
 
 
 def collect(plan: str) -> None:

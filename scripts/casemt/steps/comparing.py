@@ -1,22 +1,25 @@
-"""The result tables that set systems side by side: paired tests, and sentences."""
+"""The result tables that set systems side by side: paired tests, failures and sentences."""
 
 from collections import defaultdict
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import permutations
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from casemt.analysis.sentences import SENTENCE_COLUMNS, telling_sentences
+from casemt.analysis.sentences import SENTENCE_COLUMNS, Output, telling_sentences
 from casemt.io.files import read_json
 from casemt.io.tsv import write_tsv
+from casemt.metrics.failures import FAILURES
 from casemt.metrics.quality import Score
 from casemt.metrics.registry import BOOTSTRAPPED
 from casemt.metrics.significance import compare, interval
 from casemt.study.layout import Layout, set_folder, slug
 from casemt.study.plan import Evaluation
 from casemt.study.sets import Set
+from casemt.text.variants import ORIGINAL
 
 Row = dict[str, Any]
 
@@ -46,26 +49,52 @@ def _significance(layout: Layout, variant: str, group: list[Evaluation]) -> Iter
             }
 
 
-def _sentences(layout: Layout, variant: str, group: list[Evaluation]) -> Iterator[Row]:
-    """Return the rows for the sentence browser, from the first seed of each system."""
+def _outputs(layout: Layout, test: Set, variant: str, group: list[Evaluation]) -> dict[str, Output]:
+    """Return each system's translations of a variant, from its first seed."""
+    outputs = {}
+    for each in group:
+        if variant in each.variants and each.run.system not in outputs:
+            with np.load(layout.bootstrap(*each.place)) as stored:
+                outputs[each.run.system] = Output(
+                    test.read(layout.translation(*each.place, slug(variant))),
+                    stored[f"{slug(variant)} line scores"].tolist(),
+                    stored[f"{slug(variant)} line failures"].tolist(),
+                )
+    return outputs
+
+
+def _sentences(
+    baseline: str, layout: Layout, variant: str, group: list[Evaluation]
+) -> Iterator[Row]:
+    """Return the rows for the sentence browser."""
     test = Set(layout.set(group[0].run.direction, set_folder(group[0].testset)))
-    files = {
-        each.run.system: layout.translation(*each.place, slug(variant)) for each in group[::-1]
-    }
-    outputs = {system: test.read(file) for system, file in files.items()}
-    return telling_sentences(test, variant, outputs)
+    outputs, on_original = (_outputs(layout, test, name, group) for name in (variant, ORIGINAL))
+    return telling_sentences(test, variant, outputs, on_original, baseline)
 
 
-def write_comparisons(layout: Layout, evaluations: list[Evaluation], out: Path) -> None:
+def _failures(layout: Layout, variant: str, group: list[Evaluation]) -> Iterator[Row]:
+    """Yield the number of lines that have failed in each way, for each system and seed."""
+    for each in group:
+        with np.load(layout.bootstrap(*each.place)) as stored:
+            failures = stored[f"{slug(variant)} line failures"].tolist()
+        counts = {kind: failures.count(kind) for kind in FAILURES}
+        yield {"system": each.run.system, "seed": each.run.seed, "lines": len(failures), **counts}
+
+
+def write_comparisons(
+    layout: Layout, evaluations: list[Evaluation], baseline: str, out: Path
+) -> None:
     groups = defaultdict(list)
     for each in evaluations:
         for variant in each.variants:
             groups[each.run.direction, each.testset, variant].append(each)
     tests = ("metric", "system", "interval", "against", "difference", "p_value", "significant")
-    for name, make, columns in (
-        ("significance", _significance, tests),
-        ("sentences", _sentences, SENTENCE_COLUMNS),
-    ):
+    tables: dict[str, tuple[Callable[..., Iterator[Row]], tuple[str, ...]]] = {
+        "significance": (_significance, tests),
+        "sentences": (partial(_sentences, baseline), SENTENCE_COLUMNS),
+        "failures": (_failures, ("system", "seed", "lines", *FAILURES)),
+    }
+    for name, (make, columns) in tables.items():
         rows = (
             dict(zip(_KEYS, key, strict=True)) | row
             for key, group in groups.items()

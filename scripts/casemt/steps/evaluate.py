@@ -3,11 +3,13 @@
 from pathlib import Path
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from casemt.formats.normal_forms import warn_of_normal_forms
 from casemt.io.files import atomic, json_digest, read_json, write_json
 from casemt.machine.devices import claim_gpus
 from casemt.metrics.comet import Comet, comet_command, run_comet
+from casemt.metrics.failures import failure_of
 from casemt.metrics.quality import Scorer
 from casemt.metrics.registry import METRICS, Translations
 from casemt.metrics.significance import interval
@@ -25,10 +27,15 @@ def score(
     resampled: Path,
     out: Path,
 ) -> None:
-    """Score each variant's translation, and keep its bootstrap samples for the paired tests."""
+    """Score each variant's translation.
+
+    The file `resampled` keeps what comparing systems needs: the bootstrap samples, and each line's
+    score and failure.
+    """
     test = Set(testset)
     lang = test.langs[1]
-    values, samples, signatures = {}, {}, {}
+    values, signatures = {}, {}
+    samples: dict[str, ArrayLike] = {}
     scorers: dict[str, Scorer] = {}  # most variants share their references
     for variant, path in zip(variants, translations, strict=True):
         hypotheses, references = test.read(path), test.references(variant)
@@ -43,7 +50,11 @@ def score(
             if METRICS[metric].is_bootstrapped:
                 measured[f"{metric}_ci"] = interval([result])
                 samples[f"{slug(variant)} {metric}"] = result.resampled
+            if result.by_line:
+                samples[f"{slug(variant)} line scores"] = result.by_line
         texts = Translations(test.source(variant), hypotheses, references, lang, minds_case)
+        rows = zip(texts.sources, hypotheses, zip(*references, strict=True), strict=True)
+        samples[f"{slug(variant)} line failures"] = [failure_of(*row) or "" for row in rows]
         for name in metrics:
             if measure := METRICS[name].measure:
                 measured.update(measure(texts))

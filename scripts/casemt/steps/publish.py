@@ -17,4 +17,4 @@ def page(scores: Path, plots: Path, out: Path) -> None:
 
 def everything(study: Path, out: Path) -> str:
     """Write the tables, plots and report into `out`, and return what a run would print."""
-    return publishing.everything(study, out)
+    return publishing.everything([study], out)

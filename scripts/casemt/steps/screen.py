@@ -72,8 +72,10 @@ def screen_direction(
     write_json(out, rows)
 
 
-def screen(measured: list[Path], synthetic: list[str], table: Path, out: Path) -> None:
+def screen(
+    measured: list[Path], synthetic: list[str], labels: dict[str, str], table: Path, out: Path
+) -> None:
     rows = [row for path in measured for row in read_json(path)]
     write_tsv(table, ("direction", "system", "variant", "metric", "value"), rows)
-    tables = screen_tables(rows, synthetic)
+    tables = screen_tables(rows, synthetic, labels)
     write_tables(tables, tables, f"These tables are in {out}.", out)

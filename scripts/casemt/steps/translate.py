@@ -68,15 +68,28 @@ def supply(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
     align(file, testset, downloader, out)
 
 
+def _cpu_seconds() -> float:
+    """Return the CPU time that this process and its running children have used."""
+    import psutil
+
+    children = psutil.Process().children(recursive=True)
+    return time.process_time() + sum(sum(child.cpu_times()[:2]) for child in children)
+
+
 def _seconds(answer: Answer, lines: Sequence[str]) -> float:
     start = time.perf_counter()
     answer(lines)
     return time.perf_counter() - start
 
 
-def _summary(runs: list[float], lines: int) -> dict[str, Any]:
-    spread = {"decode_seconds_sd": statistics.stdev(runs)} if len(runs) > 1 else {}
-    return {"decode_seconds": max(0.0, statistics.fmean(runs)), "timed_lines": lines, **spread}
+def _summary(runs: list[float], cpu_runs: list[float], lines: int) -> dict[str, float]:
+    summary = {"decode_seconds": max(0.0, statistics.fmean(runs)), "timed_lines": lines}
+    if len(runs) > 1:
+        summary["decode_seconds_sd"] = statistics.stdev(runs)
+    if cpu_runs:
+        waited = statistics.fmean(runs) - statistics.fmean(cpu_runs)
+        summary["decode_seconds_waited"] = max(0.0, waited)
+    return summary
 
 
 def time_decoding(
@@ -92,11 +105,13 @@ def time_decoding(
     """Time each variant from text to text, after a warm-up in the same process, on one thread.
 
     A command starts anew for each run, so the time that it takes for one word is subtracted.
+    A model on the CPU never idles, so time that it did not spend computing went to other work.
     """
     engine = translator.load(Machine(marian_bin, 1, gpus))
     sources = {variant: Set(testset).source(variant)[:lines] for variant in variants}
     first = sources[variants[0]]
     seconds: dict[str, list[float]] = {variant: [] for variant in variants}
+    cpu_seconds: dict[str, list[float]] = {variant: [] for variant in variants}
     with engine.loaded(len(first)) as answer:
         answer([line for source in sources.values() for line in source[:_WARM_UP_LINES]])
         if gpus:  # a GPU sets up each size of batch when it first meets it
@@ -104,7 +119,10 @@ def time_decoding(
         for _ in range(repeats):
             start_up = 0.0 if engine.stays_loaded else _seconds(answer, [first[0].split(" ")[0]])
             for variant, source in sources.items():
+                cpu_before = _cpu_seconds()
                 seconds[variant].append(_seconds(answer, source) - start_up)
-    values = {variant: _summary(runs, len(first)) for variant, runs in seconds.items()}
+                if engine.stays_loaded and not gpus:
+                    cpu_seconds[variant].append(_cpu_seconds() - cpu_before)
+    values = {v: _summary(seconds[v], cpu_seconds[v], len(first)) for v in variants}
     hardware = describe_hardware(gpus) + ("" if gpus else ", one thread")
     write_json(out, {"values": values, "hardware": hardware if engine.stays_loaded else None})

@@ -38,6 +38,13 @@ def _method_problems(plan: Plan) -> Problems:
             yield from under(f"{key}.from", lineage, plan.config, name)
 
 
+def _label_problems(plan: Plan) -> Problems:
+    for system in plan.config.labels:
+        base = SystemName.parse(system).base
+        if not (base in plan.config.external or base in plan.config.methods or provider_of(base)):
+            yield f"labels.{system}: {_unknown(base, plan)}"
+
+
 def _external_problems(name: str, external: External, plan: Plan) -> Problems:
     key, pairs = f"external.{name}", plan.config.pairs
     if name in METHODS or name in plan.config.methods:
@@ -86,6 +93,7 @@ def naming_problems(plan: Plan) -> Problems:
     if of_methods := list(_method_problems(plan)):
         yield from of_methods
         return
+    yield from _label_problems(plan)
     for name, external in config.external.items():
         yield from _external_problems(name, external, plan)
     for pair_name, pair in config.pairs.items():

@@ -1,0 +1,39 @@
+"""The settings that a study really ran with, after every default and override."""
+
+import json
+from dataclasses import asdict
+from typing import Any
+
+from casemt.study.plan import Plan
+from casemt.study.systems import Model, System
+
+_SHARED_KEYS = {"seeds", "variants", "filter", "exclude", "metrics", "timing"}
+# A system's settings are shown under the keys that set them in a config.
+_CONFIG_KEYS = {
+    "augmentation": "augment",
+    "training": "marian",
+    "decoding": "decoder",
+    "words": "command",
+    "files": "translations",
+}
+
+
+def _of_system(plan: Plan, system: System) -> dict[str, Any]:
+    fields = asdict(system.base)
+    settings = fields.pop("settings", {}) | {"restore": system.restores}
+    if isinstance(system.base, Model):
+        settings |= plan.config.model_dump(include={"subword_sample", "case_sample"})
+    settings |= {_CONFIG_KEYS.get(name, name): value for name, value in fields.items()}
+    return {key: value for key, value in settings.items() if key not in ("name", "src", "tgt")}
+
+
+def settings_in_force(plan: Plan) -> dict[str, Any]:
+    """Return the `settings` of each system by direction, and the `shared_settings` of all."""
+    by_direction = {
+        direction: {name: _of_system(plan, system) for name, system in systems.items()}
+        for direction, systems in plan.systems.items()
+    }
+    return {
+        "settings": json.loads(json.dumps(by_direction, default=str)),  # paths become text
+        "shared_settings": plan.config.model_dump(mode="json", include=_SHARED_KEYS),
+    }
