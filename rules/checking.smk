@@ -12,6 +12,7 @@ rule check:
     params:
         options=trial_options,
         method=untracked(trial_method),
+        full_size=full_size_in_a_rehearsal,
         external_inputs=files_in_trial_options,
     shell:
         step("checking.check")

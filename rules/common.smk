@@ -69,6 +69,7 @@ decide_by_records(LAUNCH)
 
 onstart:
     LAUNCH.lock_and_forward_signals()
+    LAUNCH.warn_of_a_small_disk()
     drop_default_rate_limit()
     on_certain_failure(LAUNCH.has_failed, LAUNCH.ends_the_run)
     give_up_on_preempted_jobs()

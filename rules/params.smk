@@ -8,6 +8,7 @@ from urllib.parse import unquote
 from casemt.formats.opening import without_member
 from casemt.marian.options import files_named
 from casemt.study.layout import set_name
+from casemt.study.rehearsal import SET_LINES, FullSize
 from casemt.study.systems import Command, Model, Supplied
 
 # Data
@@ -124,6 +125,11 @@ def trial_method(wildcards):
     """Return a method that is trained with these options, or None if they are the decoder's."""
     model = PLAN.setups[wildcards.setup]
     return model.settings.method if wildcards.setup == model.setup else None
+
+
+def full_size_in_a_rehearsal(wildcards):
+    real = PLAN.setups[wildcards.setup].full_size
+    return real and FullSize(real.training, real.decoding, real.settings.vocab_size)
 
 
 def files_in_trial_options(wildcards):

@@ -33,5 +33,6 @@ rule screen:
     params:
         synthetic=list(filter(PLAN.is_synthetic, SELECTED.directions)),
         labels=CONFIG.labels,
+        is_rehearsal=CONFIG.rehearsal,
     shell:
         step("screen.screen")

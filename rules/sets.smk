@@ -35,6 +35,7 @@ rule build_set:
         source=set_source,
         pair=pair_name,
         is_tokenized=is_tokenized,
+        most_lines=SET_LINES if CONFIG.rehearsal else None,
         external_inputs=set_locations,
     shell:
         step("sets.build_set")

@@ -17,6 +17,7 @@ from casemt.metrics.failures import FAILURES
 from casemt.metrics.registry import QUALITY
 from casemt.text.variants import ORIGINAL, VARIANTS, variant_named
 
+REHEARSAL = "a rehearsal"
 _KEYS = ["direction", "testset", "variant", "system", "metric"]
 _MOST_NAMED = 20
 
@@ -282,6 +283,8 @@ class Results:
         if self.citation:
             words = f"published by {self.study['authors']}, not measured"
             caveats[words] = f"These figures were not measured here. They are from {self.citation}"
+        if self.study.get("rehearsal"):
+            caveats[REHEARSAL] = "Narrowed models had a few updates, so the figures mean nothing."
         if missing := self.study.get("missing"):
             runs = ["{system} ({direction}, seed {seed}, {testset})".format(**r) for r in missing]
             more = f" and {len(runs) - _MOST_NAMED} more" if runs[_MOST_NAMED:] else ""

@@ -15,6 +15,8 @@ from casemt.text.variants import ORIGINAL, VARIANTS
 
 logger = logging.getLogger("casemt")
 
+_RUN_SNAKEMAKE = {"run": "casemt.cli.studies", "rehearse": "casemt.cli.rehearse"}
+
 
 def _parser() -> argparse.ArgumentParser:
     parser = argparse.ArgumentParser(
@@ -46,6 +48,19 @@ def _parser() -> argparse.ArgumentParser:
 
     sub = command("studies.init", "write a commented config to start from", "casemt init my-study")
     sub.add_argument("folder", metavar="DIR")
+    sub.add_argument("--from", dest="preset", metavar="PRESET", help="copy a preset: jain2023")
+
+    example = "casemt estimate jain2023"
+    sub = command(
+        "studies.estimate", "show the downloads, disk and hours that a study needs", example
+    )
+    config(sub)
+    sub.add_argument("--json", action="store_true", help="print JSON")
+
+    example = "casemt rehearse jain2023 --workflow-profile profiles/gpu"
+    sub = command("rehearse.rehearse", "run a study in miniature, to find faults early", example)
+    config(sub)
+    sub.add_argument("options", nargs="*", metavar="...", help="Snakemake's options")
 
     sub = command("studies.run", "run a study in this folder", "casemt run config.yaml --cores 4")
     config(sub)
@@ -148,9 +163,9 @@ def _parser() -> argparse.ArgumentParser:
 
 
 def _dispatch(words: list[str]) -> None:
-    # These two hand words on as they are, which argparse cannot do.
-    if words[:1] == ["run"] and words[1:] not in (["-h"], ["--help"]):
-        importlib.import_module("casemt.cli.studies").run(words[1:])
+    # These commands hand words on as they are, which argparse cannot do.
+    if words and words[0] in _RUN_SNAKEMAKE and words[1:] not in (["-h"], ["--help"]):
+        getattr(importlib.import_module(_RUN_SNAKEMAKE[words[0]]), words[0])(words[1:])
         return
     has_command = words[:1] == ["restore"] and "--" in words
     end = words.index("--") if has_command else len(words)

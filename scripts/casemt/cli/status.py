@@ -4,11 +4,9 @@ import math
 from dataclasses import astuple
 from pathlib import Path
 
-from casemt.corpus.shards import SUMMARY
 from casemt.errors import CasemtError
-from casemt.io.files import read_json
 from casemt.marian import history, logs
-from casemt.marian.options import identity, limits
+from casemt.marian.options import limits
 from casemt.marian.training import FINISHED, TRAIN_LOG
 from casemt.report.render import as_plain_text
 from casemt.report.table import Cell, Table
@@ -41,18 +39,6 @@ class Status:
             self._is_blocked(each, seen) for each in self._graph.upstream(job)
         )
 
-    def _planned_folder(self, run: Run) -> Path | None:
-        """Return the run's last training, if that has the present data and options."""
-        layout = self._plan.layout
-        folder = history.current_folder(layout.checkpoints(*astuple(run)))
-        corpus = layout.corpus(run.direction, run.system)
-        if not (folder and self._graph.is_current(self._graph.producer(corpus))):
-            return None
-        stored, summary = history.settings_of(folder), corpus / SUMMARY
-        data = read_json(summary)["digest"] if summary.exists() else stored["data"]
-        options = self._graph.producer(layout.model(*astuple(run))).settings["options"]
-        return folder if stored == identity(options) | {"data": data} else None
-
     def _state(self, run: Run, folder: Path | None) -> str:
         model = self._plan.layout.model(*astuple(run))
         if folder and history.is_running(folder):
@@ -66,7 +52,7 @@ class Status:
         return "outdated" if model.exists() else "waiting"
 
     def _training(self, run: Run) -> dict[str, str]:
-        folder = self._planned_folder(run)
+        folder = self._graph.planned_training(run)
         facts = {"Model": self._state(run, folder)}
         log = logs.read_log(folder / TRAIN_LOG) if folder else ""
         if points := logs.curve(log):
@@ -74,10 +60,8 @@ class Status:
         if bests := [point for point in logs.validations(log) if point.is_best]:
             last = next(point for point in reversed(bests) if point.metric == bests[0].metric)
             facts["Best on dev"] = f"{last.value:.4g} {last.metric}"
-        summary = self._plan.layout.corpus(run.direction, run.system) / SUMMARY
-        pairs = sum(read_json(summary)["lengths"].values()) if summary.exists() else 1
         options = self._plan.models[run.direction, run.system].training
-        if pace := logs.pace(log, pairs, limits(options)):
+        if pace := logs.pace(log, self._graph.training_pairs(run), limits(options)):
             facts["Words/s"] = f"{pace.words_per_second:,.0f}"
             if facts["Model"] != "done" and math.isfinite(pace.seconds_left):
                 facts["Left"] = _duration(pace.seconds_left)

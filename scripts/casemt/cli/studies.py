@@ -1,6 +1,7 @@
 """The commands that work on a study."""
 
 import importlib
+import json
 import logging
 import os
 import sys
@@ -8,7 +9,7 @@ from argparse import Namespace
 from pathlib import Path
 
 from casemt.config.loading import read_yaml
-from casemt.config.packaged import DEMO, PRESETS, SNAKEFILE, WORKFLOW
+from casemt.config.packaged import DEMO, PRESETS, PUBLISHED, SNAKEFILE, WORKFLOW
 from casemt.errors import CasemtError, suggest
 from casemt.io.files import require_writable, write_text
 from casemt.study.layout import SCORES
@@ -23,8 +24,14 @@ _PROFILES = ("gpu", "slurm")
 _PROFILE_FLAGS = ("--profile", "--workflow-profile")
 
 
+def _presets() -> dict[str, Path]:
+    return {path.stem: path for path in sorted(PRESETS.glob("*.yaml")) if path != DEMO} | {
+        "demo": DEMO
+    }
+
+
 def _config_file(name: str | None) -> Path:
-    presets = {path.stem: path for path in PRESETS.glob("*.yaml") if path != DEMO} | {"demo": DEMO}
+    presets = _presets()
     if name is None:  # in a clone, casemt may be installed from elsewhere
         return _CLONES_CONFIG if _CLONES_CONFIG.is_file() and _CLONES_RULES.is_file() else DEMO
     if Path(name).is_file():
@@ -50,22 +57,34 @@ def _profile(name: str) -> str:
 
 
 def init(arguments: Namespace) -> None:
-    path = Path(arguments.folder, "config.yaml")
+    path, presets = Path(arguments.folder, "config.yaml"), _presets()
     if path.exists():
         raise CasemtError(f"{path} exists already, and is left as it is.")
-    write_text(path, Path(__file__).with_name("starter.yaml").read_text(encoding="utf-8"))
+    if (name := arguments.preset) and name not in presets:
+        raise CasemtError(f"There is no preset '{name}'. {suggest(name, presets)}")
+    model = presets[name] if name else Path(__file__).with_name("starter.yaml")
+    write_text(path, model.read_text(encoding="utf-8"))
     print(f"Wrote {path}. Edit it, and then, in its folder: casemt run config.yaml")
+
+
+def _names_a_config(words: list[str]) -> bool:
+    return bool(words) and not words[0].startswith("-") and words[0] not in _TARGETS
+
+
+def config_and_options(words: list[str]) -> tuple[Path, list[str]]:
+    """Split the words after `casemt run` into the config file and what Snakemake is handed."""
+    is_named = _names_a_config(words)
+    return _config_file(words[0] if is_named else None), words[is_named:]
 
 
 def snakemake_arguments(words: list[str]) -> list[str]:
     """Return Snakemake's arguments for the words after `casemt run`."""
-    is_named = bool(words) and not words[0].startswith("-") and words[0] not in _TARGETS
-    config = _config_file(words[0] if is_named else None)
+    config, given = config_and_options(words)
     read_yaml(config)
     importlib.import_module("snakemake")  # a light install has none
     options = [
         part
-        for word in words[is_named:]
+        for word in given
         for part in (word.split("=", 1) if word.startswith(_PROFILE_FLAGS) else [word])
     ]
     for position, word in enumerate(options[:-1]):
@@ -75,13 +94,29 @@ def snakemake_arguments(words: list[str]) -> list[str]:
     if not {"--directory", "-d"} & set(options):
         require_writable(Path())  # Snakemake would fail on its own log, with a traceback
     # --snakefile ends the list of config files, so that a target may come next.
-    is_chosen = is_named or (config != DEMO and "--configfile" not in options)
+    is_chosen = _names_a_config(words) or (config != DEMO and "--configfile" not in options)
     named = ["--configfile", str(config)] if is_chosen else []
     return [*named, "--snakefile", str(SNAKEFILE), *options]
 
 
 def run(words: list[str]) -> None:
     os.execv(sys.executable, [sys.executable, "-m", "snakemake", *snakemake_arguments(words)])
+
+
+def estimate(arguments: Namespace) -> None:
+    from casemt.estimate import telling
+    from casemt.estimate.cost import Cost
+    from casemt.estimate.sizes import Sizes
+    from casemt.runtime.graph import Graph
+
+    whole = _plan(arguments)
+    plan, progress = whole.selected, Graph.read(whole) if whole.layout.root.exists() else None
+    cost = Cost(plan, Sizes(plan, asks_servers=True), progress)
+    print(
+        json.dumps(telling.as_json(cost), indent=2)
+        if arguments.json
+        else telling.as_text(plan, cost)
+    )
 
 
 def urls(arguments: Namespace) -> None:
@@ -106,7 +141,6 @@ def status(arguments: Namespace) -> None:
 
 def tables(arguments: Namespace) -> None:
     from casemt.report import publishing
-    from casemt.report.published import PUBLISHED
 
     def folder(name: str) -> Path:
         is_preset = not Path(name).exists() and (PUBLISHED / name).is_dir()

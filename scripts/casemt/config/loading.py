@@ -66,7 +66,7 @@ def _explain(block: type[BaseModel], error: Mapping[str, Any]) -> str:
         problem = str(error["ctx"]["error"])
     else:
         problem = f"{error['msg']}, not {reprlib.repr(error['input'])}."
-    return f"{'.'.join(map(str, location))}: {problem}"
+    return f"{'.'.join(map(str, location))}: {problem}" if location else problem
 
 
 def reject(what: str, problems: list[str]) -> CasemtError:

@@ -26,6 +26,7 @@ from casemt.settings import Block
 from casemt.sources.source import Source
 from casemt.text.variants import VARIANTS
 
+REHEARSAL_SUFFIX = "-rehearsal"
 _MODIFIERS = ("aug", "restore")
 
 
@@ -237,6 +238,15 @@ class Config(Block):
     downloads: str = "resources/downloads"
     checksums: dict[str, Checksum] = Field(default_factory=dict)
     marian_bin: str | None = None
+
+    rehearsal: bool = False
+    """Set by `casemt rehearse`, in the config that it writes."""
+
+    @model_validator(mode="after")
+    def _rehearsal_has_its_own_folder(self) -> Self:
+        if self.rehearsal and not self.name.endswith(REHEARSAL_SUFFIX):
+            raise ValueError("'rehearsal' is set by 'casemt rehearse'. Use that command instead.")
+        return self
 
 
 class Recipe(Block):

@@ -89,6 +89,18 @@ def pace(log: str, pairs: int, limits: Mapping[str, float]) -> Pace | None:
     return Pace(speed, max(0.0, min(spans)) * max(seconds, 1e-3))
 
 
+def passes(log: str, pairs: int) -> float:
+    """Return how often a training on so many pairs had gone over them at its last report."""
+    for epoch, _, seen, *_ in _PACE.findall(log)[-1:]:
+        return int(epoch) - 1 + min(1, int(seen.replace(",", "")) / pairs)
+    return 0
+
+
+def speeds(log: str) -> list[tuple[float, float]]:
+    """Return the seconds and the target words a second of each report."""
+    return [(float(seconds), float(speed)) for *_, seconds, speed in _PACE.findall(log)]
+
+
 def curve(log: str) -> list[Point]:
     """Each update once. A resumed run repeats some, and its version is the one that counts."""
     points = {(point.metric, point.update): point for point in updates(log) + validations(log)}

@@ -48,17 +48,21 @@ SMALLEST_RUN = {
 ENDING = ("after", "after-batches", "after-epochs", "early-stopping")
 """The options that say only when a training ends."""
 
+FROZEN_EMBEDDINGS = {"embedding-fix-src": True, "embedding-fix-trg": True}
+"""With these, a method that needs a GPU never reaches the operation that the CPU lacks."""
+
 _NO_EFFECT_ON_THE_MODEL = (
     *("disp-freq", "disp-first", "lr-report", "save-freq"),
     *("tempdir", "valid-mini-batch", "data-threads", "no-nccl"),
 )
 _OVERFLOW_GUARDS = ("fp16", "cost-scaling", "dynamic-gradient-scaling", "check-gradient-nan")
 _GPU_ONLY = ("fp16", "check-nan", "check-gradient-nan")
-_NAME_FILES = (
+NAME_FILES = (
     *("pretrained-model", "embedding-vectors", "guided-alignment", "data-weighting"),
     *("ulr-query-vectors", "ulr-keys-vectors", "valid-script-path", "shortlist"),
 )
 _DEFAULT_FREQUENCY = "10000u"
+_DEFAULT_MAX_LENGTH = 50
 _DEFAULT_PATIENCE = 10
 _DEFAULT_WORKSPACE = 2048
 _MOST_FITTED_ON_A_CPU = 64  # MB; fitting batches to more takes many minutes
@@ -66,7 +70,7 @@ _LIMIT = re.compile(r"([\d.]+(?:e\d+)?)([KMGT]?)([ute]?)")
 
 
 def _is_file(option: str, value: object) -> bool:
-    may_be = isinstance(value, str) and (option in _NAME_FILES or value.startswith("/"))
+    may_be = isinstance(value, str) and (option in NAME_FILES or value.startswith("/"))
     return may_be and os.path.isfile(str(value))
 
 
@@ -114,6 +118,12 @@ def limits(options: Options) -> dict[str, float]:
         number, unit = float(limit[1]) * 1000 ** " KMGT".index(limit[2] or " "), limit[3] or "u"
         found[unit] = min(found[unit], number or inf)
     return found
+
+
+def max_length(options: Options) -> float:
+    """Marian drops pairs of this length or more, as it counts a sentence's end as a token."""
+    is_cropped = options.get("max-length-crop")
+    return float("inf" if is_cropped else options.get("max-length", _DEFAULT_MAX_LENGTH))
 
 
 def skips_bad_updates(options: Options) -> bool:
@@ -167,31 +177,36 @@ def save_frequency(options: Options) -> str:
 
 
 def check_dimensions(options: Options) -> None:
+    width, heads = int(options.get("dim-emb", 512)), int(options.get("transformer-heads", 8))
     if options.get("factors-combine") == "concat":
-        width = int(options.get("dim-emb", 512)) + int(options["factors-dim-emb"])
-        heads = int(options.get("transformer-heads", 8))
-        if width % heads:
+        if (width := width + int(options["factors-dim-emb"])) % heads:
             raise CasemtError(
                 f"transformer-heads ({heads}) must divide dim-emb plus the factors' "
                 f"{options['factors-dim-emb']} dimensions ({width})."
             )
+    elif options.get("type") == "transformer" and "task" not in options and width % heads:
+        raise CasemtError(f"transformer-heads ({heads}) must divide dim-emb ({width}).")
+
+
+def gpu_only(options: Options) -> list[str]:
+    """Return the options whose values make sense only on a GPU."""
+    names = [name for name in _GPU_ONLY if options.get(name)]
+    workspace = int(options.get("workspace", _DEFAULT_WORKSPACE))
+    if workspace < 0:
+        names.append("workspace")
+    if options.get("mini-batch-fit") and workspace > _MOST_FITTED_ON_A_CPU:
+        names.append("mini-batch-fit")
+    return names
 
 
 def check_device(method: str, options: Options, needs_gpu: bool, machine: Machine) -> None:
     if machine.gpus:
         return
     advice = "Run with --workflow-profile profiles/gpu, or"
-    # With frozen embeddings the missing CPU operation is never reached; enough for a smoke test.
-    if needs_gpu and not (options.get("embedding-fix-src") and options.get("embedding-fix-trg")):
+    if needs_gpu and not all(map(options.get, FROZEN_EMBEDDINGS)):
         raise CasemtError(f"{method}: Marian trains it only on a GPU. {advice} leave it out.")
-    wanted = [name for name in _GPU_ONLY if options.get(name)]
-    workspace = int(options.get("workspace", _DEFAULT_WORKSPACE))
-    if workspace < 0:
-        wanted.append("a negative workspace")
-    if options.get("mini-batch-fit") and workspace > _MOST_FITTED_ON_A_CPU:
-        wanted.append("mini-batch-fit")
-    if wanted:
+    if names := gpu_only(options):
+        wanted = ", ".join("a negative workspace" if n == "workspace" else n for n in names)
         raise CasemtError(
-            f"{method}: The recipe is for GPUs: it has {', '.join(wanted)}. {advice} use "
-            "'recipe: cpu-small'."
+            f"{method}: The recipe is for GPUs: it has {wanted}. {advice} use 'recipe: cpu-small'."
         )

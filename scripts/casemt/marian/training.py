@@ -58,6 +58,8 @@ class Training:
     machine: Machine
     least_pairs: int = 0
     """An epoch in which Marian sees fewer pairs than this has skipped some."""
+    should_stop: Callable[[], bool] | None = None
+    """Is asked twice a second whether to interrupt Marian."""
 
     def command(self) -> list[str]:
         """Marian's command, with paths from the folder, so that they can move and have spaces."""
@@ -135,6 +137,8 @@ class Training:
                             self._count_epochs(logs.read_log(self.log, start))
                         if status is not None:
                             break
+                        if self.should_stop and self.should_stop():
+                            raise Interrupted(f"{label}: Marian was interrupted.")
                         if checkpoints:
                             checkpoints.secure()
             except _Diverged as diverged:

@@ -1,8 +1,9 @@
 """Every table that a study has the data for."""
 
 from casemt.analysis.results import Results
+from casemt.config.packaged import PUBLISHED
 from casemt.report import data_tables, score_tables, variant_tables
-from casemt.report.published import PUBLISHED, side_by_side
+from casemt.report.published import side_by_side
 from casemt.report.table import Table
 
 SECTIONS = {

@@ -1,10 +1,7 @@
 """A paper's own figures beside the measured ones."""
 
 from casemt.analysis.results import Results
-from casemt.config.packaged import PRESETS
 from casemt.report.table import MISSING, Cell, Table, number
-
-PUBLISHED = PRESETS / "published"
 
 
 def _difference(measured: Cell, published: Cell) -> Cell:

@@ -2,7 +2,7 @@
 
 from typing import Any
 
-from casemt.analysis.results import arrow, label_of, synthetic_caveat, system_labels
+from casemt.analysis.results import REHEARSAL, arrow, label_of, synthetic_caveat, system_labels
 from casemt.report.table import Table, number
 
 _HEADINGS = {
@@ -19,14 +19,14 @@ _NOTE = (
 
 
 def screen_tables(
-    rows: list[dict[str, Any]], synthetic: list[str], labels: dict[str, str]
+    rows: list[dict[str, Any]], synthetic: list[str], labels: dict[str, str], is_rehearsal: bool
 ) -> list[Table]:
     tables: dict[str, Table] = {}
     for row in rows:
         direction = row["direction"]
         if direction not in tables:
             title = f"Before training: {arrow(direction)}"
-            caveat = synthetic_caveat([direction], synthetic)
+            caveat = REHEARSAL if is_rehearsal else synthetic_caveat([direction], synthetic)
             tables[direction] = Table(f"screen-{direction}", title, ("System",), caveat, [_NOTE])
         column = (label_of(row["variant"]) or "Vocabulary", _HEADINGS[row["metric"]])
         tables[direction].put((row["system"],), column, number(row["value"]))

@@ -2,13 +2,33 @@
 
 import tempfile
 from collections.abc import Iterable
+from copy import deepcopy
+from dataclasses import astuple
 from pathlib import Path
-from typing import Self
+from typing import Any, Self
 
 from casemt.config.packaged import SNAKEFILE
+from casemt.corpus.shards import SUMMARY
+from casemt.errors import CasemtError
+from casemt.io.files import read_json
+from casemt.marian import history, logs
+from casemt.marian.options import identity
+from casemt.marian.training import TRAIN_LOG
 from casemt.runtime.job import Job
 from casemt.runtime.records import Records
-from casemt.study.plan import Plan
+from casemt.study.plan import Plan, Run
+
+
+def with_overrides(config: dict[str, Any], settings: list[str]) -> dict[str, Any]:
+    """Return a config with the KEY=VALUE settings that follow Snakemake's `--config`."""
+    from snakemake.cli import parse_config
+    from snakemake.utils import update_config
+
+    try:
+        update_config(merged := deepcopy(config), parse_config(settings))
+    except ValueError as error:
+        raise CasemtError(f"--config: {error}") from error
+    return merged
 
 
 class Graph:
@@ -47,5 +67,33 @@ class Graph:
 
     def is_done(self, output: Path | str) -> bool:
         """Return whether the job that writes this is up to date, and has all of its outputs."""
-        job = self.producer(output)
+        job = self._by_output.get(str(output))
+        if not job:  # the targets do not need it
+            return True
         return self.is_current(job) and all(Path(each).exists() for each in job.outputs)
+
+    def planned_training(self, run: Run) -> Path | None:
+        """Return the folder of a run's last training, if that has the present data and options."""
+        layout = self.plan.layout
+        folder = history.current_folder(layout.checkpoints(*astuple(run)))
+        corpus = layout.corpus(run.direction, run.system)
+        if not (folder and self.is_current(self.producer(corpus))):
+            return None
+        stored, summary = history.settings_of(folder), corpus / SUMMARY
+        data = read_json(summary)["digest"] if summary.exists() else stored["data"]
+        options = self.producer(layout.model(*astuple(run))).settings["options"]
+        return folder if stored == identity(options) | {"data": data} else None
+
+    def training_pairs(self, run: Run) -> int:
+        """Return how many pairs a run trains on, or 1 if its corpus is not there."""
+        summary = self.plan.layout.corpus(run.direction, run.system) / SUMMARY
+        return sum(read_json(summary)["lengths"].values()) if summary.exists() else 1
+
+    def passes_made(self, run: Run) -> float:
+        """Return how often a run's training has gone over its data so far."""
+        folder = self.planned_training(run)
+        return (
+            logs.passes(logs.read_log(folder / TRAIN_LOG), self.training_pairs(run))
+            if folder
+            else 0
+        )

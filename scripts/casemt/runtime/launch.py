@@ -8,6 +8,7 @@ import sys
 import sysconfig
 import time
 from collections.abc import Callable, Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
@@ -18,6 +19,9 @@ import psutil
 
 from casemt.config.packaged import RUN_PID
 from casemt.errors import CasemtError
+from casemt.estimate.cost import Cost
+from casemt.estimate.sizes import Sizes
+from casemt.estimate.telling import disk_warning
 from casemt.io.files import json_digest, require_writable, try_lock
 from casemt.machine.disks import full_disks
 from casemt.runtime.graph import Graph
@@ -117,6 +121,14 @@ class Launch:
             _exit(f"Another run of '{self.plan.config.name}' is alive. Wait for it, or stop it.")
         for number in (signal.SIGINT, signal.SIGTERM):
             _pass_to_steps(number)
+
+    def warn_of_a_small_disk(self) -> None:
+        """Warn if the jobs that are left are likely to fill a disk. This asks no server."""
+        plan = self.plan.selected
+        with suppress(CasemtError):  # the job that meets such a fault explains it
+            cost = Cost(plan, Sizes(plan, asks_servers=False), self.graph)
+            if warning := disk_warning(plan, cost):
+                _say(f"Warning: {warning} 'casemt estimate' has the details.")
 
     def has_failed(self, output: str) -> bool:
         """Return whether a job has met an error in this run, and no mere interruption."""

@@ -47,8 +47,16 @@ class Entry:
     columns: list[int]
 
 
+def _path(folder: Path) -> Path:
+    return folder / f"mtdata-{version('mtdata')}.jsonl"
+
+
+def is_built(folder: Path) -> bool:
+    return _path(folder).is_file()
+
+
 def _index(folder: Path) -> Path:
-    path = folder / f"mtdata-{version('mtdata')}.jsonl"
+    path = _path(folder)
     if not path.is_file():
         with locked(folder / "mtdata.lock", lambda: logger.info("Waiting for mtdata's index")):
             if not path.is_file():

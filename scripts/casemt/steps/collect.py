@@ -123,6 +123,7 @@ def _description(plan: Plan, measures: dict[Evaluation, list[Path]], pairs: list
     return {
         "format": _FORMAT,
         "name": plan.config.name,
+        "rehearsal": plan.config.rehearsal,
         "baseline": plan.baseline,
         "published": plan.config.published,
         "labels": plan.config.labels,

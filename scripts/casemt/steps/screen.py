@@ -73,9 +73,14 @@ def screen_direction(
 
 
 def screen(
-    measured: list[Path], synthetic: list[str], labels: dict[str, str], table: Path, out: Path
+    measured: list[Path],
+    synthetic: list[str],
+    labels: dict[str, str],
+    is_rehearsal: bool,
+    table: Path,
+    out: Path,
 ) -> None:
     rows = [row for path in measured for row in read_json(path)]
     write_tsv(table, ("direction", "system", "variant", "metric", "value"), rows)
-    tables = screen_tables(rows, synthetic, labels)
+    tables = screen_tables(rows, synthetic, labels, is_rehearsal)
     write_tables(tables, tables, f"These tables are in {out}.", out)

@@ -1,6 +1,7 @@
 """Dev and test sets in their case variants, and files that must line up with them."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from itertools import chain, islice
 from pathlib import Path
 
@@ -45,10 +46,18 @@ def _write(text: EvaluationSet, direction: str, facts: dict[str, bool], out: Pat
         write_json(folder / ABOUT, about | facts)
 
 
-def build(source: Source, direction: str, pair: str, downloader: Downloader, out: Path) -> None:
+def build(
+    source: Source,
+    direction: str,
+    pair: str,
+    downloader: Downloader,
+    out: Path,
+    most_lines: int | None = None,
+) -> None:
     corpus = Corpus(source, langs_of(direction), downloader, langs_of(pair))
     facts = {"is_tokenized": source.preprocessed, "is_drawn": bool(source.sample or source.titles)}
-    _write(corpus.evaluation_set(), direction, facts, out)
+    text = corpus.evaluation_set()
+    _write(replace(text, rows=text.rows[:most_lines]), direction, facts, out)
 
 
 def hold_out(
@@ -89,12 +98,13 @@ def build_set(
     direction: str,
     pair: str,
     is_tokenized: bool,
+    most_lines: int | None,
     downloader: Downloader,
     out: Path,
 ) -> None:
     """Write a set from its source, or else from the pairs that were held out for it."""
     if source:
-        build(source, direction, pair, downloader, out)
+        build(source, direction, pair, downloader, out, most_lines)
     elif held_out:
         build_held_out(held_out, direction, pair, is_tokenized, out)
 
@@ -132,16 +142,17 @@ def align(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
     if is_url(file):
         downloader.verified(without_member(file))
     test, given = Set(testset), list(strict_lines(downloader.file(file)))
-    lines = lined_up(given, test.about["positions"], rows := test.about["rows"])
+    positions, rows = test.about["positions"], test.about["rows"]
+    lines, whole = lined_up(given, positions, rows), len(positions)
     if lines is None:
-        of_rows = f" They come from {rows} rows, which would do too." if rows != test.lines else ""
+        of_rows = f" They come from {rows} rows, which would do too." if rows != whole else ""
         raise CasemtError(
-            f"{file} has {len(given)} lines, but the test set {testset} has {test.lines}.{of_rows}"
+            f"{file} has {len(given)} lines, but the test set {testset} has {whole}.{of_rows}"
         )
-    has_every_row = len(given) >= rows > test.lines  # such a file suits any draw
+    has_every_row = len(given) >= rows > whole  # such a file suits any draw
     if test.about["is_drawn"] and not has_every_row:
         _require_the_same_draw(file, lines, test, out.with_suffix(".made-for.json"))
-    write_lines(out, lines)
+    write_lines(out, lines[: test.lines])  # a rehearsal keeps only the start of a set
 
 
 def own_variant(file: str, testset: Path, downloader: Downloader, out: Path) -> None:

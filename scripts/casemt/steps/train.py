@@ -14,14 +14,13 @@ from casemt.io.lines import read_lines
 from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian import history, logs
 from casemt.marian.checkpoints import newest_checkpoint
-from casemt.marian.options import ENDING, check_device, identity
+from casemt.marian.options import ENDING, check_device, identity, max_length
 from casemt.marian.process import Machine, Options
 from casemt.marian.scoring import Scorer
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES, Method
 from casemt.study.layout import Layout
 
-_MARIANS_MAX_LENGTH = 50
 _LINES_CHECKED = 8
 _CHECKED = "decoding-checked"
 
@@ -30,17 +29,11 @@ def _pairs_shorter_than(limit: float, summary: dict[str, Any]) -> int:
     return sum(count for length, count in summary["lengths"].items() if int(length) < limit)
 
 
-def _max_length(options: Options) -> float:
-    """Marian drops pairs of this length or more, as it counts a sentence's end as a token."""
-    is_cropped = options.get("max-length-crop")
-    return float("inf" if is_cropped else options.get("max-length", _MARIANS_MAX_LENGTH))
-
-
 def _least_per_epoch(
     summary: dict[str, Any], options: Options, machine: Machine, knows_lengths: bool
 ) -> int:
     """Return how many pairs a whole epoch surely has. Some methods' lengths are only estimates."""
-    kept = _pairs_shorter_than(_max_length(options) / (1 if knows_lengths else 2), summary)
+    kept = _pairs_shorter_than(max_length(options) / (1 if knows_lengths else 2), summary)
     # Devices that do not wait for each other count a few batches towards the next epoch.
     is_in_step = options.get("sync-sgd") or (machine.gpus or machine.threads) == 1
     return int(kept * (0.999 if is_in_step and knows_lengths else 0.98))
@@ -114,7 +107,7 @@ def train(
     summary = read_json(corpus / SUMMARY)
     _require_whole(corpus, summary)
     pairs = sum(summary["lengths"].values())
-    if not (kept := _pairs_shorter_than(_max_length(options), summary)):
+    if not (kept := _pairs_shorter_than(max_length(options), summary)):
         raise CasemtError(f"{label}: every pair is longer than Marian's max-length. Raise it.")
 
     least = _least_per_epoch(summary, options, machine, fitted.segmenter.gives_pieces)

@@ -167,7 +167,7 @@ def problems_of(plan: Plan) -> Problems:
     """Everything that is wrong with the data and the settings, systems aside."""
     config = plan.config
     of_pairs = [p for name, pair in config.pairs.items() for p in _pair_problems(name, pair, plan)]
-    yield from of_pairs or _checksum_problems(plan)
+    yield from of_pairs or ([] if config.rehearsal else _checksum_problems(plan))
     yield from _marian_problems(plan)
     yield from _extra_problems(plan)
     yield from _name_problems(plan)

@@ -54,6 +54,9 @@ class Layout:
     def language_model(self) -> Path:
         return self.root / "downloads" / "language-model.json"
 
+    def read(self, pair: str, source: str) -> Path:
+        return self.root / "data" / pair / "read" / source
+
     def statistics(self, pair: str) -> Path:
         return self.root / "data" / pair / "statistics.json"
 
@@ -67,6 +70,9 @@ class Layout:
 
     def corpus(self, direction: str, system: str) -> Path:
         return self.root / "prepared" / direction / system / "corpus"
+
+    def restorer(self, direction: str) -> Path:
+        return self.root / "prepared" / direction / "restorer"
 
     def check(self, setup: str) -> Path:
         return self.root / "checks" / f"{setup}.json"

@@ -1,7 +1,7 @@
 """Each system of a config, resolved once into a description that holds all its settings."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from typing import TYPE_CHECKING, Any
 
@@ -10,7 +10,8 @@ from casemt.config.schema import Config, MethodBlock, SystemName
 from casemt.corpus.augment import DEFAULT_RATES
 from casemt.errors import CasemtError
 from casemt.io.files import json_digest
-from casemt.marian.options import validation_metric
+from casemt.marian.options import FROZEN_EMBEDDINGS, validation_metric
+from casemt.marian.size import narrowed, narrowed_decoder
 from casemt.methods.method import Settings
 from casemt.methods.registry import look_up
 from casemt.text.languages import langs_of
@@ -20,6 +21,7 @@ if TYPE_CHECKING:
 
 _SEARCH_OPTIONS = ("beam-size", "normalize", "word-penalty", "max-length-factor")
 _TRANSLATING_VALIDATORS = ("bleu", "chrf", "translation")
+_MERGES_IN_A_REHEARSAL = 500
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,6 +34,8 @@ class Model:
     train_size: int | None
     training: dict[str, Any]
     decoding: dict[str, Any]
+    full_size: "Model | None" = None
+    """In a rehearsal, the real model that this narrowed one stands for."""
 
     @property
     def gives_pieces(self) -> bool:
@@ -41,6 +45,8 @@ class Model:
     @cached_property
     def setup(self) -> str:
         """A key that is the same for all models that ask the same of Marian's training."""
+        if self.full_size:
+            return self.full_size.setup
         spec = look_up(self.settings.method)
         kind = [spec.needs_gpu, spec.source.has_factors, spec.target.has_factors]
         return json_digest([self.training, kind])[:12]
@@ -133,12 +139,24 @@ def _model(plan: "Plan", direction: str, name: SystemName) -> Model:
     )
 
 
+def _miniature(model: Model) -> Model:
+    """Return a model that is fitted and trained in seconds, on any device."""
+    settings, training = model.settings, narrowed(model.training)
+    if settings.segmenter == "subword-nmt":  # SentencePiece soon runs out of pieces by itself
+        settings = replace(settings, vocab_size=min(settings.vocab_size, _MERGES_IN_A_REHEARSAL))
+    if look_up(settings.method).needs_gpu:
+        training |= FROZEN_EMBEDDINGS
+    decoding = narrowed_decoder(model.decoding)
+    return replace(model, settings=settings, training=training, decoding=decoding, full_size=model)
+
+
 def resolve(plan: "Plan", direction: str, listed: str) -> System:
     """Describe a system that a pair lists, for one of its directions."""
     name = SystemName.parse(listed)
     base: Model | Command | Supplied
     if not (external := plan.config.external.get(name.base)):
         base = _model(plan, direction, name)
+        base = _miniature(base) if plan.config.rehearsal else base
     elif external.command:
         base = Command(
             with_examples(external.command), with_examples(external.inputs), external.timeout

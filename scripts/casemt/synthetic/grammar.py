@@ -20,7 +20,7 @@ _INDEFINITE = {
     "f": (("eine", "e"), ("eine", "e"), ("einer", "en")),
     "n": (("ein", "es"), ("ein", "es"), ("einem", "en")),
 }
-_DEFAULT_SIZES = {"train": 12_000, "dev": 200, "test": 200}
+DEFAULT_SIZES = {"train": 12_000, "dev": 200, "test": 200}
 
 
 class _Grammar:
@@ -77,7 +77,7 @@ def synthetic_rows(
 ) -> Iterator[Phrase]:
     """A sentence's hash decides its split, so none is in two, whatever the sizes and seeds."""
     grammar = _Grammar(f"{split} {seed}")
-    remaining = size or _DEFAULT_SIZES[split]
+    remaining = size or DEFAULT_SIZES[split]
     while remaining:
         english, german = grammar.sentence()
         if {0: "dev", 1: "test"}.get(zlib.crc32(english.encode()) % 20, "train") == split:

@@ -1,0 +1,1 @@
+"""What a study will cost, worked out before it runs."""
