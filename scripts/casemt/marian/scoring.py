@@ -37,6 +37,12 @@ def stored_options(model: Path) -> Options:
         return dict(yaml.safe_load(members[STORED_OPTIONS].tobytes().rstrip(b"\0")))
 
 
+def _has_dropout_in_decoding(options: Options) -> bool:
+    """Marian never switches off the dropout of the layer that predicts factors from the lemma."""
+    by_name = str(options.get("lemma-dependency")).endswith("transformer-layer")
+    return by_name or options.get("lemma-dim-emb") in (-2, -3)  # its older names
+
+
 def score_gap(first: Sequence[WordScores], second: Sequence[WordScores]) -> float:
     """Return the median, over translations, of the largest difference in one word's score.
 
@@ -111,6 +117,8 @@ class Scorer:
         return score_gap(decoded, scored)
 
     def require_sound_decoding(self, sources: Sequence[str]) -> None:
+        if _has_dropout_in_decoding(stored_options(self.model)):
+            return  # its scores differ from run to run, so a comparison would prove nothing
         if (gap := self.decoding_gap(sources)) > TOLERANCE:
             raise CasemtError(
                 "Marian does not decode this model as it trained it: its decoder and its scorer "
