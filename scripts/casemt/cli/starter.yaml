@@ -24,8 +24,8 @@ pairs:
 systems: [raw, marker+aug, relative2+aug, raw+restore]
 variants: [original, upper, lower, title, mostly-upper, shouted, random]
 seeds: [1]
-# One training line in so many gets each variant, for systems with +aug.
-augment: {upper: 33, lower: 33, title: 33, mostly-upper: 33, shouted: 33, random: 33}
+# With +aug, one training line in so many gets each variant. relative2 also gets the other three.
+# augment: {upper: 33, lower: 33, title: 33}
 
 # To test a model that you have, list prod and prod+restore under systems:
 # external:
