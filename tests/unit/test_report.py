@@ -9,14 +9,13 @@ from browser import browse, needs_chromium
 from casemt import __version__
 from casemt.analysis.results import Results
 from casemt.config.loading import read_yaml
-from casemt.config.packaged import PRESETS
+from casemt.config.packaged import PRESETS, PUBLISHED
 from casemt.errors import CasemtError
 from casemt.io.files import write_json
 from casemt.io.owned import RECORD
 from casemt.io.tsv import write_tsv
 from casemt.report.catalogue import all_tables
 from casemt.report.plots import _look
-from casemt.report.published import PUBLISHED
 from casemt.report.render import as_markdown
 from casemt.steps import publish
 from casemt.steps.collect import SCORE_COLUMNS

@@ -71,7 +71,11 @@ def test_a_rehearsal_fetches_no_corpus_and_reaches_tables_that_say_what_they_are
     assert re.search(r"real width and batch: [\d,]+ words.* and resumed", found["Passed"])
     assert not study.results.exists()
     results = tmp_path / "results/tiny-rehearsal"
-    tables = [*results.glob("tables/[a-z]*-*"), *results.glob("screen/screen-*"), results / "report.html"]
+    tables = [
+        *results.glob("tables/[a-z]*-*"),
+        *results.glob("screen/screen-*"),
+        results / "report.html",
+    ]
     assert len(tables) > 20
     assert [path.name for path in tables if "rehearsal" not in path.read_text()] == []
     assert "mine\t1\ttest\toriginal\tchrf\t100" in (results / "scores.tsv").read_text()

@@ -156,6 +156,7 @@ class Miniature:
             "rehearsal": True,
             "pairs": pairs,
             "external": external,
+            "labels": {system: text for system, text in real.labels.items() if system in systems},
             "baseline": real.baseline if real.baseline in systems else None,
             "variants": [name for name in real.variants if name in variants] or [ORIGINAL],
             "seeds": real.seeds[:1],
