@@ -125,3 +125,8 @@ def test_bad_standard_input_is_named(content, message, tmp_path, monkeypatch):
 def test_a_table_of_scores_that_a_spreadsheet_saved(end, encoding, tmp_path):
     (tmp_path / "t.tsv").write_bytes(f"set\tbleu{end}Öl\t1{end}\t{end}".encode(encoding))
     assert read_tsv(tmp_path / "t.tsv") == [{"set": "Öl", "bleu": "1"}]
+
+
+def test_gettexts_names_are_a_header(run, tmp_path):
+    (tmp_path / "a.csv").write_text("msgstr,msgid\nJa,Yes\n")
+    assert run(f"casemt read --langs en de {tmp_path / 'a.csv'}") == "Yes\tJa\n"

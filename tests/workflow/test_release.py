@@ -38,16 +38,21 @@ def released(request, studies, tmp_path_factory):
     return studies[request.param]
 
 
-def study_of(commit, tmp_path_factory):
-    version, systems = RELEASES[commit]
+def code_of(commit, tmp_path_factory):
+    """Return an environment that runs a release."""
     archive = subprocess.run(["git", "archive", commit], cwd=ROOT, capture_output=True)
     if archive.returncode:
         pytest.skip(f"needs commit {commit} in the git history")
     code = tmp_path_factory.mktemp("release")
     tarfile.open(fileobj=io.BytesIO(archive.stdout)).extractall(code, filter="data")  # noqa: SIM115
+    return python_path(code / "scripts")
+
+
+def study_of(commit, tmp_path_factory):
+    version, systems = RELEASES[commit]
     config = tiny_config(systems=systems, variants=["upper"], filter={}, exclude=["dev"])
     study = Study(tmp_path_factory.mktemp("study"), config)
-    study.release = python_path(code / "scripts")
+    study.release = code_of(commit, tmp_path_factory)
     assert casemt("--version", env=study.release).stdout == f"casemt {version}\n"
     study.run(env=study.release)
     return study
@@ -95,3 +100,25 @@ def test_running_it_again_trains_nothing_and_gives_the_same_scores(released, tmp
     )
     assert now == before
     assert "Nothing to be done" in study.run()
+
+
+def test_a_corpus_that_is_now_read_correctly_is_announced_before_it_retrains(tmp_path_factory):
+    units = "".join(
+        f'<trans-unit id="{at}"><source>{english}</source>'
+        f'<target state="{"final" if at % 10 else "needs-translation"}">{german}</target>'
+        "</trans-unit>"
+        for at, (english, german) in enumerate(synthetic(300))
+    )
+    corpus = tmp_path_factory.mktemp("corpus") / "stale.xlf"
+    corpus.write_text(f'<xliff version="1.2"><file><body>{units}</body></file></xliff>')
+    config = tiny_config()
+    config["pairs"]["en-de"]["train"] = [{"xliff": str(corpus)}]
+    study = Study(tmp_path_factory.mktemp("study"), config)
+    study.run("tables", env=code_of("6ed3fb8", tmp_path_factory))
+
+    warning = "Only if a correction changes their text is en-de/raw/seed-1 trained anew"
+    assert warning in " ".join(study.run("--dry-run").split())
+    said = " ".join(study.run("tables").split())
+    assert said.index(warning) < said.index("changed since the last training: data")
+    assert "skipped 30 unit(s)" in said
+    assert len(study.trainings()) == 2

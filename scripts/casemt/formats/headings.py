@@ -12,8 +12,8 @@ from casemt.text.languages import language_names, shortest
 _LONGEST_HEADING = 50  # characters
 _MOST_WORDS = 4
 _ROLES = (
-    "source|src|original|ausgangstext|quelltext|quelle",
-    "target|tgt|trg|translation|translated|zieltext|ziel|übersetzung",
+    "source|src|msgid|original|ausgangstext|quelltext|quelle",
+    "target|tgt|trg|msgstr|translation|translated|zieltext|ziel|übersetzung",
 )
 _TEXT = "text|sentence|segment|term|string|version"
 _ROLE_HEADINGS = [re.compile(f"({role})([ _-]?({_TEXT}))?s?") for role in _ROLES]
