@@ -30,7 +30,7 @@ def casemt(files, folder):
     sources.read(source, "en-de", 1, downloader, folder / "read")
     settings = FilterSettings(unit="words", copies=False)
     read, out = [folder / "read"], folder / "out"
-    filtering.filter_shard(read, "en-de", 0, settings, None, [], downloader, out)
+    filtering.filter(read, "en-de", 0, settings, None, [], downloader, out)
     return out / PAIRS
 
 

@@ -1,23 +1,25 @@
-"""Reading corpora, beside another checkout of casemt.
+"""The CPU time that reading a corpus takes, in several formats.
 
-    python benchmarks/reading.py OTHER_CHECKOUT ENGLISH_FILE GERMAN_FILE [PAIRS]
+    python benchmarks/reading.py ENGLISH_FILE GERMAN_FILE [PAIRS]
 
-The lines are repeated, with a number each, to 300,000 pairs. Times are CPU seconds of the reading
-process alone, so with workers they are the part that only one core can do. Imports are not timed.
+The lines are repeated, each with a number, to 100,000 pairs. Only the reading process is timed, so
+with workers the time is the part that one core must do alone.
 """
 
 import gzip
-import hashlib
-import inspect
-import json
-import os
-import subprocess
 import sys
 import tempfile
 import time
+from collections import deque
+from contextlib import chdir
 from html import escape
 from itertools import cycle, islice
 from pathlib import Path
+
+from casemt.sources.corpus import Corpus
+from casemt.sources.download import Downloader
+from casemt.sources.source import Source
+from casemt.steps.sources import read
 
 REPEATS = 3
 SHARDS = 16
@@ -46,48 +48,25 @@ def write_corpora(folder, files, count):
     (folder / "pairs.tmx").write_text(f"<tmx><body>\n{units}</body></tmx>\n")
 
 
-def measure(task):
-    """Runs in a process of its own, with either checkout's casemt. Returns seconds and a digest."""
-    from casemt.steps.sources import Corpus, Downloader, Source, read
-
-    settings, threads = TASKS[task]
-    source, downloader, digest = Source(**settings), Downloader(Path()), hashlib.sha256()
+def seconds(settings, threads):
+    source, downloader = Source(**settings), Downloader(None)
     start = time.process_time()
-    if threads is None:
-        for row in Corpus(source, ("en", "de"), downloader).training_rows():
-            digest.update("\t".join(row).encode())
-        return time.process_time() - start, digest.hexdigest()
-    extra = {"threads": threads} if "threads" in inspect.signature(read).parameters else {}
-    read(
-        source=source, pair="en-de", shards=SHARDS, downloader=downloader, out=Path("out"), **extra
-    )
-    seconds = time.process_time() - start
-    for shard in range(SHARDS):
-        digest.update(gzip.decompress(Path(f"out/{shard}.tsv.gz").read_bytes()))
-    return seconds, digest.hexdigest()
+    if threads:
+        read(source, "en-de", SHARDS, downloader, Path("out"), threads)
+    else:
+        deque(Corpus(source, ("en", "de"), downloader).training_rows(), maxlen=0)
+    return time.process_time() - start
 
 
-def run(checkout, task, folder):
-    environment = os.environ | {"PYTHONPATH": str(Path(checkout, "scripts").resolve())}
-    command = [sys.executable, Path(__file__).resolve(), "--measure", task]
-    return json.loads(subprocess.check_output(command, cwd=folder, env=environment))
-
-
-def main(other, english, german, count="300000"):
-    checkouts = (Path(__file__).parents[1], other)
+def main(english, german, count="100000"):
     with tempfile.TemporaryDirectory() as folder:
         write_corpora(Path(folder), (english, german), int(count))
-        for task in TASKS:
-            rounds = [[run(each, task, folder) for each in checkouts] for _ in range(REPEATS)]
-            (ours, digest), (theirs, their_digest) = map(min, zip(*rounds, strict=True))
-            same = "the same pairs" if digest == their_digest else "DIFFERENT PAIRS"
-            print(f"{task}: {ours:.2f} s against {theirs:.2f} s, {ours / theirs:.2f}; {same}")
+        print("| Task | CPU µs a pair |\n|---|--:|")
+        with chdir(folder):
+            for name, task in TASKS.items():
+                best = min(seconds(*task) for _ in range(REPEATS))
+                print(f"| {name} | {best / int(count) * 1e6:.1f} |", flush=True)
 
 
 if __name__ == "__main__":
-    if sys.argv[1:2] == ["--measure"]:
-        print(json.dumps(measure(sys.argv[2])))
-    elif len(sys.argv) in (4, 5):
-        main(*sys.argv[1:])
-    else:
-        sys.exit(__doc__)
+    main(*sys.argv[1:]) if len(sys.argv) in (3, 4) else sys.exit(__doc__)

@@ -1,6 +1,6 @@
-"""The workflow from generated text files to training-ready data, at two sizes and core counts.
+"""The workflow from generated text files to training-ready data, at two sizes.
 
-python benchmarks/scaling.py [PAIRS]     (default: 500,000, and ten times that)
+python benchmarks/scaling.py [PAIRS [CORES]]     (default: 100,000 and ten times that, on one core)
 """
 
 import json
@@ -36,8 +36,8 @@ def prepare(folder, count):
 
 
 def run(folder, cores):
-    """Wall seconds, and the gigabytes of the largest process."""
-    options = ["--cores", str(cores), "--config", f"name=on-{cores}", "--until", "assemble"]
+    """Return the wall seconds, the CPU seconds, and the gigabytes of the largest process."""
+    options = ["--cores", str(cores), "--until", "assemble"]
     start = time.perf_counter()
     process = subprocess.Popen(
         [sys.executable, "-m", "casemt", "run", "config.yaml", *options],
@@ -47,15 +47,17 @@ def run(folder, cores):
     _, status, usage = os.wait4(process.pid, 0)
     if status:
         sys.exit("The workflow failed.")
-    return time.perf_counter() - start, usage.ru_maxrss / 1e6
+    return time.perf_counter() - start, usage.ru_utime + usage.ru_stime, usage.ru_maxrss / 1e6
+
+
+def main(fewest="100000", cores="1"):
+    print("| Pairs | Wall seconds | CPU seconds | Largest process, GB |\n|--:|--:|--:|--:|")
+    for count in (int(fewest), 10 * int(fewest)):
+        with tempfile.TemporaryDirectory() as scratch:
+            prepare(Path(scratch), count)
+            wall, cpu, gigabytes = run(Path(scratch), cores)
+            print(f"| {count:,} | {wall:.0f} | {cpu:.0f} | {gigabytes:.2f} |", flush=True)
 
 
 if __name__ == "__main__":
-    small = int(sys.argv[1]) if sys.argv[1:] else 500_000
-    print("| Pairs | Cores | Seconds | Largest process, GB |\n|--:|--:|--:|--:|")
-    for count in (small, 10 * small):
-        with tempfile.TemporaryDirectory() as scratch:
-            prepare(Path(scratch), count)
-            for cores in (2, 1):
-                seconds, gigabytes = run(Path(scratch), cores)
-                print(f"| {count:,} | {cores} | {seconds:.0f} | {gigabytes:.2f} |", flush=True)
+    main(*sys.argv[1:3])
