@@ -9,7 +9,7 @@ STAMP := .venv/built-$(firstword $(shell pwd | cksum))
 # Each job is a new Python process, which would compile casemt all over again.
 unexport PYTHONDONTWRITEBYTECODE
 
-.PHONY: demo setup test medium quick lint lock
+.PHONY: demo setup test test-pretrained medium quick lint lock
 
 demo: setup
 	$(BIN)/snakemake --cores all
@@ -29,6 +29,10 @@ test: lint
 medium: setup
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 --dist loadgroup -m "not slow"
 
+# Downloads XLM-R (1.1 GB), which `make test` does without.
+test-pretrained: setup
+	CASEMT_REAL_ENCODER=1 $(BIN)/pytest tests/unit/test_pretrained.py
+
 quick: setup
 	$(BIN)/pytest --numprocesses auto --maxprocesses 4 tests/unit
 
@@ -41,5 +45,5 @@ lint: setup
 
 # Needs uv.
 lock:
-	uv pip compile pyproject.toml --extra ctranslate2 --extra fasttext --group dev --universal \
+	uv pip compile pyproject.toml --extra ctranslate2 --extra fasttext --extra pretrained --group dev --universal \
 		--python-version 3.11 --no-header --no-annotate --quiet --output-file envs/requirements.lock

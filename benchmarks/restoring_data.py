@@ -45,3 +45,20 @@ def fitted(langs, folder):
     if not folder.exists():
         Restorer.fit(langs, lambda: training_rows(langs)).save(folder)
     return Restorer.load(folder)
+
+
+def messages(path):
+    """The distinct English lines of a gettext catalogue, or of all those below a folder."""
+    import polib
+
+    files = [path] if path.is_file() else sorted(path.rglob("en/LC_MESSAGES/*.po"))
+    entries = [entry for file in files for entry in polib.pofile(str(file))]
+    texts = (text for entry in entries for text in (entry.msgid, entry.msgid_plural))
+    return sorted({" ".join(text.split()) for text in texts} - {""})
+
+
+def restorer_for(langs, folder):
+    """The fitted restorer, or with --pretrained on the command line the pretrained one."""
+    from casemt.restoring.restorer import Restorer
+
+    return Restorer.pretrained(langs) if "--pretrained" in sys.argv else fitted(langs, folder)

@@ -1,68 +1,96 @@
-"""chrF of a translation command inside the restorer, on every eighth line of WMT22 en-de.
+"""chrF of a translation command behind each restorer, on every fourth line of WMT22 en-de.
 
 python benchmarks/restoring_wrapped.py WORK_FOLDER [--dev] -- python examples/huggingface.py
 
-The command translates each distinct line once, and the folder keeps its answers. It also gets
-shouted.tsv: a sample of the lines whose translation has a shouted word, for reading.
+Beside each score stands the agreement that `casemt test` finds without references, and at the end
+the correlation of the two. --dev takes every twentieth line of newstest2016. The command
+translates each distinct line once, and the folder keeps its answers. It also gets a file for each
+restorer with the lines whose translation has a shouted word, for reading.
 """
 
 import json
-import os
-import random
 import re
-import subprocess
 import sys
 from pathlib import Path
 
-from casemt.text.variants import VARIANTS
+import pandas as pd
+from casemt.engines.outside import CommandEngine, FunctionEngine
+from casemt.metrics.quality import Scorer
+from casemt.probing.agreement import probe
+from casemt.restoring.restorer import Restorer
+from casemt.text.variants import ORIGINAL, VARIANTS
 from restoring_data import fitted, test_rows
-from sacrebleu import CHRF
 
 LANGS = ("en", "de")
 
 
-def translations(lines, command, cache):
+def remembering(command, cache):
+    """Return a function that translates lines, and asks the command only for new ones."""
     known = json.loads(cache.read_text()) if cache.exists() else {}
-    if new := sorted(set(lines) - set(known)):
-        environment = {**os.environ, "CASEMT_SRC": LANGS[0], "CASEMT_TGT": LANGS[1]}
-        text = "".join(line + "\n" for line in new).encode()
-        output = subprocess.check_output(command, input=text, env=environment).decode()
-        known.update(zip(new, output.split("\n")[:-1], strict=True))
-        cache.write_text(json.dumps(known))
-    return known
+
+    def translate(lines):
+        if new := sorted(set(lines) - set(known)):
+            answers = [answer.text for answer in CommandEngine(command, LANGS).stream(new)]
+            known.update(zip(new, answers, strict=True))
+            cache.write_text(json.dumps(known))
+        return [known[line] for line in lines]
+
+    return translate
 
 
-def scores(hypotheses, references):
-    chrfs = (
-        CHRF(lowercase=lower).corpus_score(hypotheses, [references]) for lower in (True, False)
-    )
-    return "{:.2f} ignoring case, {:.2f} with case".format(*(chrf.score for chrf in chrfs))
+def translations(lines, translate, restorer):
+    if not restorer:
+        return translate(lines)
+    restored = restorer.restore_all(lines)
+    return list(map(restorer.recapitalize, restored, translate([line.text for line in restored])))
+
+
+def chrf(hypotheses, references, minds_case):
+    return Scorer([references], LANGS[1], minds_case, ["chrf"]).score(hypotheses)["chrf"].value
 
 
 def shouts(line):
     return {word for word in re.findall(r"\w\w+", line) if word.isupper()}
 
 
+def measures(system, rows, translate, restorer, folder):
+    result = probe([row[0] for row in rows], LANGS, FunctionEngine(translate), restorer)[-1]
+    for name, variant in VARIANTS.items():
+        typed, references = map(
+            list, zip(*(variant.make(row, *LANGS) for row in rows), strict=True)
+        )
+        outputs = translations(typed, translate, restorer)
+        yield {
+            "system": system,
+            "variant": name,
+            "chrF": chrf(outputs, references, variant.minds_case),
+            "ignoring case": chrf(outputs, references, False),
+            "agreement": result.measures[name].agreement,
+        }
+        if name == "shouted" and restorer:
+            triples = zip(typed, outputs, references, strict=True)
+            kept = [f"{a}\t{b}\n" for a, b, reference in triples if shouts(b) - shouts(reference)]
+            print(f"{system} keeps a shout in {100 * len(kept) / len(rows):.1f}% of lines")
+            (folder / f"shouted-{system}.tsv").write_text("".join(kept))
+
+
 def main(folder, is_dev, command):
-    restorer, rows = fitted(LANGS, folder), test_rows(LANGS, is_dev)[::8]
-    made = {name: [v.make(row, *LANGS) for row in rows] for name, v in VARIANTS.items()}
-    restored = {name: [restorer.restore(row[0]) for row in made[name]] for name in made}
-    sources, references = map(list, zip(*rows, strict=True))
-    needed = sources + [line.text for lines in restored.values() for line in lines]
+    rows = test_rows(LANGS, is_dev)[:: 20 if is_dev else 4]
     cache = folder / (re.sub(r"\W+", "-", " ".join(command))[-100:] + ".json")
-    known = translations(needed, command, cache)
-    print(f"alone, original: {scores([known[line] for line in sources], references)}")
-    outputs = {}
-    for name, lines in restored.items():
-        outputs[name] = [restorer.recapitalize(line, known[line.text]) for line in lines]
-        print(f"wrapped, {name}: {scores(outputs[name], [row[1] for row in made[name]])}")
-    kept = [
-        f"{typed}\t{output}\n"
-        for (typed, reference), output in zip(made["shouted"], outputs["shouted"], strict=True)
-        if shouts(output) - shouts(reference)
-    ]
-    print(f"shouts kept: {100 * len(kept) / len(rows):.1f}% of {len(rows)} lines")
-    (folder / "shouted.tsv").write_text("".join(random.Random(1).sample(kept, min(100, len(kept)))))
+    translate = remembering(command, cache)
+    restorers = {"alone": None, "fitted": fitted(LANGS, folder)}
+    restorers["pretrained"] = Restorer.pretrained(LANGS)
+    table = pd.DataFrame(
+        row
+        for name, each in restorers.items()
+        for row in measures(name, rows, translate, each, folder)
+    )
+    print(f"On {len(rows)} lines:\n{table.round(2).to_string(index=False)}")
+    varied = table[table.variant != ORIGINAL]
+    for name, part in (("alone", varied[varied.system == "alone"]), ("in all", varied)):
+        pair = part[["agreement", "ignoring case"]]
+        pearson, spearman = (pair.corr(method).iloc[0, 1] for method in ("pearson", "spearman"))
+        print(f"Agreement against chrF, {name}: Pearson {pearson:.3f}, Spearman {spearman:.3f}")
 
 
 if __name__ == "__main__":

@@ -99,6 +99,19 @@ def train_size(wildcards):
     return model_of(wildcards).train_size
 
 
+def restorer_settings(wildcards):
+    return PLAN.restorer(wildcards.direction)
+
+
+def fits_restorer(wildcards):
+    return restorer_settings(wildcards).needs_text
+
+
+def terms_file(wildcards):
+    terms = CONFIG.restorer.terms
+    return [] if isinstance(terms, list) else [terms]
+
+
 def preparation_priority(wildcards):
     """Prepare one model before the next, so that the first trains while the others are encoded."""
     return 3 - list(PLAN.models).index((wildcards.direction, wildcards.system)) / len(PLAN.models)

@@ -23,10 +23,10 @@ rule fit:
 
 
 rule fit_restorer:
-    """Fit the restorer that a direction's +restore systems share."""
+    """Fit the restorer that a direction's +restore systems share, or set up the pretrained one."""
     input:
-        shards=clean_shards,
-        statistics=filter_statistics_of_pair,
+        shards=branch(fits_restorer, then=clean_shards, otherwise=[]),
+        statistics=branch(fits_restorer, then=filter_statistics_of_pair, otherwise=[]),
     output:
         restorer=directory("<results>/prepared/{direction}/restorer"),
     log:
@@ -37,6 +37,8 @@ rule fit_restorer:
         case_sample=CONFIG.case_sample,
         is_reversed=is_reversed,
         is_tokenized=is_tokenized,
+        settings=restorer_settings,
+        external_inputs=terms_file,
     shell:
         step("prepare.fit_restorer")
 

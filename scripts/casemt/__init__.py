@@ -10,12 +10,14 @@ from casemt.moved import MovedModules
 if TYPE_CHECKING:
     from casemt.api import decode, encode, fit, restore, translate
     from casemt.casing.scheme import Scheme
+    from casemt.engines.restorer import Restorer
     from casemt.engines.translator import Translator
     from casemt.methods.registry import Spec
 
 __version__ = "0.3.0"
 __all__ = [
     "CasemtError",
+    "Restorer",
     "Scheme",
     "Spec",
     "Translator",
@@ -25,7 +27,12 @@ __all__ = [
     "restore",
     "translate",
 ]
-_HOMES = {"Scheme": "casing.scheme", "Spec": "methods.registry", "Translator": "engines.translator"}
+_HOMES = {
+    "Restorer": "engines.restorer",
+    "Scheme": "casing.scheme",
+    "Spec": "methods.registry",
+    "Translator": "engines.translator",
+}
 
 sys.meta_path.append(MovedModules())
 

@@ -3,14 +3,15 @@
 import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
+from itertools import chain, islice
 from pathlib import Path
 
 from casemt.casing.truecase import Truecase
 from casemt.compat import method_files
 from casemt.corpus.sampling import sample
 from casemt.engines.engine import Engine
-from casemt.engines.exported import open_restorer
 from casemt.engines.outside import FunctionEngine
+from casemt.engines.restorer import language_pair, load_restorer
 from casemt.engines.restoring import RestoringEngine
 from casemt.engines.translator import load_engine
 from casemt.errors import CasemtError, naming_what_to_install
@@ -27,7 +28,7 @@ from casemt.methods.method import (
 from casemt.methods.side import Side
 from casemt.restoring.restorer import MANIFEST as RESTORER_MANIFEST
 from casemt.restoring.restorer import Restorer
-from casemt.text.case import language_code
+from casemt.restoring.terms import Options, TermList
 
 StrPath = str | os.PathLike[str]
 Rows = Callable[[], Iterator[tuple[str, ...]]]
@@ -55,6 +56,17 @@ def _rows(paths: list[Path], langs: tuple[str, str]) -> Iterator[tuple[str, ...]
     if len(paths) == 1:
         return zip(readable_lines(File.at(str(paths[0]))), strict=True)
     return LocalCorpus(paths, langs, None).training_rows(respace)
+
+
+def _with_languages_checked(
+    rows: Iterator[tuple[str, ...]], paths: list[Path], langs: tuple[str, str]
+) -> Iterator[tuple[str, ...]]:
+    from casemt.formats.language_check import SAMPLE_ROWS, warn_of_other_language
+
+    start = list(islice(rows, SAMPLE_ROWS))
+    for side, path in enumerate(paths):
+        warn_of_other_language(str(path), (row[side] for row in start), langs[side])
+    return chain(start, rows)
 
 
 def _fit_method(settings: Settings, rows: Rows, truecase_models: Sequence[StrPath]) -> Method:
@@ -96,18 +108,17 @@ def fit(
     The method "restore" fits a restorer, which can do without `tgt`.
     """
     folder = Path(out).resolve()
-    if isinstance(langs, str) or len(langs) != 2:
-        raise CasemtError("Give the source and the target language: ('en', 'de').")
+    codes = language_pair(langs)
     if tgt is None and method != _RESTORE:
         raise CasemtError(f"'{method}' is fitted on two files: a source and a target.")
     manifest = folder / (RESTORER_MANIFEST if method == _RESTORE else MANIFEST)
     if any(folder.glob("[!.]*")) and not manifest.exists():
         raise CasemtError(f"{out} holds files that fitting would replace. Name another folder.")
-    codes = language_code(langs[0]), language_code(langs[1])
-    rows = partial(_rows, [Path(path) for path in (src, tgt) if path is not None], codes)
+    paths = [Path(path) for path in (src, tgt) if path is not None]
+    rows = partial(_rows, paths, codes)
     fitted: Restorer | Method
     if method == _RESTORE:
-        fitted = Restorer.fit(codes, rows)
+        fitted = Restorer.fit(codes, lambda: _with_languages_checked(rows(), paths, codes))
     else:
         settings = Settings(method, *codes, vocab_size, tokenizer, segmenter)
         fitted = _fit_method(settings, rows, truecase_models or ())
@@ -137,19 +148,29 @@ def decode(
 
 
 def restore(
-    folder: StrPath,
+    folder: StrPath | None,
     lines: Iterable[str],
     *,
     translate: Callable[[list[str]], Iterable[str]] | None = None,
+    langs: Sequence[str] | None = None,
+    terms: TermList = (),
+    protect: Iterable[str] = (),
+    only_capitals: bool = False,
+    encoder: StrPath | None = None,
+    pretrained: bool = False,
 ) -> Iterator[str]:
-    """Text in its natural case, from the restorer in `folder`.
+    """Yield text in its natural case, from the restorer in `folder` or else the pretrained one.
 
-    With `translate`, which gets lists of such lines: their translations, with the capitals back.
+    With `translate`, which gets lists of such lines, yield their translations with the capitals
+    back. Each call loads the restorer, whereas a `Restorer` loads once.
     """
-    restorer = open_restorer(Path(folder))
-    bare = (line.removesuffix("\n") for line in as_lines(lines))
+    options = Options.of(terms, protect, only_capitals)
+    restorer = load_restorer(folder, langs, options, pretrained, encoder)
+    bare: Iterable[str] = (line.removesuffix("\n") for line in as_lines(lines))
+    if isinstance(lines, Sequence):  # which can be restored in batches
+        bare = list(bare)
     if not translate:
-        return (restorer.restore(line).text for line in bare)
+        return (line.text for line in restorer.stream(bare))
     engine = RestoringEngine(restorer, FunctionEngine(translate))
     return (translation.text for translation in engine.stream(bare))
 
@@ -168,12 +189,17 @@ def translate(
     gpu: bool = False,
     marian_bin: str | None = None,
     line_by_line: bool = False,
+    terms: TermList = (),
+    protect: Iterable[str] = (),
+    only_capitals: bool = False,
+    encoder: StrPath | None = None,
 ) -> Iterator[str]:
     """Raw text to translations, with the exported system in `folder`.
 
     It reads some hundreds of lines ahead to batch them. `line_by_line` answers each at once.
     """
-    engine = load_engine(folder, threads, gpu, marian_bin)
+    options = Options.of(terms, protect, only_capitals)
+    engine = load_engine(folder, threads, gpu, marian_bin, options, encoder)
     if line_by_line:
         return _line_by_line(engine, as_lines(lines))
     return (translation.text for translation in engine.stream(as_lines(lines)))

@@ -1,8 +1,10 @@
 """Outside commands and functions, and restoring around them."""
 
+import contextlib
 import itertools
 import subprocess
 import sys
+import time
 
 import casemt as api
 import psutil
@@ -10,6 +12,7 @@ import pytest
 from casemt.engines.outside import CommandEngine
 from casemt.errors import CasemtError
 from casemt.io.lines import write_lines
+from casemt.machine import processes
 from support import FIXTURES, casemt, synthetic
 
 
@@ -51,12 +54,46 @@ def test_a_missing_program_is_named():
         list(CommandEngine(["no-such-program"], ("en", "de")).stream(["a"]))
 
 
-def test_a_hung_command_is_stopped_with_its_children(tmp_path):
-    script = f"sleep 99 & echo $! > {tmp_path}/pid; wait"
+def assert_ends(pid):
+    """A killed process dies only when it next gets the processor, so wait for that."""
+    deadline = time.monotonic() + 30
+    with contextlib.suppress(psutil.NoSuchProcess):
+        while psutil.Process(pid).status() not in (psutil.STATUS_ZOMBIE, psutil.STATUS_DEAD):
+            assert time.monotonic() < deadline, "the child still runs"
+            time.sleep(0.02)
+
+
+def test_a_hung_command_is_stopped_with_its_children(monkeypatch, tmp_path):
+    def started(*arguments):  # the clock must not run before the child exists
+        pipe = processes.Pipe(*arguments)
+        assert pipe.receive(30) == b"started"
+        return pipe
+
+    monkeypatch.setattr("casemt.engines.outside.Pipe", started)
+    script = f"sleep 99 & echo $! > {tmp_path}/pid; echo started; wait"
     with pytest.raises(CasemtError, match="has hung.*'timeout' of 1 seconds"):
         list(CommandEngine(["sh", "-c", script], ("en", "de"), 1).stream(["a"]))
-    pid = int((tmp_path / "pid").read_text())
-    assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
+    assert_ends(int((tmp_path / "pid").read_text()))
+
+
+def test_a_crashed_commands_child_is_not_waited_for(monkeypatch, tmp_path):
+    script = f"sleep 999 2>&- & echo $! > {tmp_path}/pid; exit 4"
+    for has_terminal in (False, True):
+        monkeypatch.setattr(processes, "_has_terminal", lambda answer=has_terminal: answer)
+        with pytest.raises(CasemtError, match="failed with exit status 4"):
+            list(CommandEngine(["sh", "-c", script], ("en", "de")).stream(["a"]))
+        child = int((tmp_path / "pid").read_text())
+        if has_terminal:  # it shares our process group, so casemt cannot signal it
+            psutil.Process(child).kill()
+        assert_ends(child)
+
+
+def test_a_lone_cr_and_blank_lines_shift_nothing():
+    body = "for x in open(0): x.strip() and print(x.strip().upper())"
+    assert run(body, ["", "a\rb", " ", "", "c", ""]) == ["", "A B", " ", "", "C", ""]
+    assert run(body, [""] * 3000) == [""] * 3000
+    with pytest.raises(CasemtError, match="returned 3 lines for the 2"):
+        run(f"print('banner')\n{body}", ["a", "", "b"])
 
 
 @pytest.fixture(scope="module")
@@ -105,7 +142,38 @@ def test_restoring_around_a_command_answers_as_lines_come(restorer):
     with subprocess.Popen(command, text=True, **pipes) as process:
         print("THE DOG SEES A BALL.", file=process.stdin, flush=True)
         assert process.stdout.readline() == "THE HUND SEES A BALL.\n"
+        print(file=process.stdin, flush=True)
+        assert process.stdout.readline() == "\n"
     assert process.returncode == 0
+
+
+def test_the_filter_takes_the_users_options_and_outlives_a_bad_byte(restorer, tmp_path):
+    write_lines(tmp_path / "terms", ["iPad Pro"])
+    options = ["--terms", tmp_path / "terms", "--protect", "OLD", "--only-capitals"]
+    typed = b"THE OLD DOG SEES AN IPAD PRO.\ncaf\xe9 here\nthe dog SEES it\n"
+    result = casemt("restore", restorer, *options, stdin=typed)
+    assert result.stdout == "The OLD dog sees an iPad Pro.\ncaf\ufffd here\nthe dog SEES it\n"
+    assert "line 2: not valid UTF-8" in result.stderr
+    assert "encoding" not in result.stderr
+
+
+def test_the_users_target_language_reaches_the_command_and_the_capitals(restorer):
+    command = ["sh", "-c", "read line; echo iyi $CASEMT_SRC $CASEMT_TGT"]
+    result = casemt("restore", restorer, "--", *command, stdin="A DOG\n", env={"CASEMT_TGT": "tr"})
+    assert result.stdout == "İYİ EN TR\n"
+
+
+@pytest.mark.parametrize(("closing", "stream"), [(">&-", "output"), ("<&-", "input")])
+def test_a_closed_stream_is_a_message(restorer, closing, stream):
+    command = ["sh", "-c", f'"$@" {closing}', "sh", sys.executable, "-m", "casemt", "restore"]
+    result = subprocess.run([*command, restorer], input="A DOG\n", capture_output=True, text=True)
+    assert (result.returncode, result.stderr) == (1, f"casemt: Standard {stream} is closed.\n")
+
+
+def test_a_variant_can_keep_placeholders_valid():
+    typed = "Große {name}, %s &amp; <b>you</b>: 5 mW\n"
+    result = casemt("variant", "upper", "--lang", "de", "--keep-placeholders", stdin=typed)
+    assert result.stdout == "GROSSE {name}, %s &amp; <b>YOU</b>: 5 mW\n"
 
 
 @pytest.mark.parametrize("folder", ["system", "system/restorer"])

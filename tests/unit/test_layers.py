@@ -16,7 +16,7 @@ LAYERS = [
     {"marian", "restoring", "sources", "filtering"},
     {"methods"},
     {"engines"},
-    {"config"},
+    {"config", "probing"},
     {"study"},
     {"analysis", "estimate"},
     {"report", "runtime"},

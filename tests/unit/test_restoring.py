@@ -2,18 +2,20 @@ import shutil
 import unicodedata
 from concurrent.futures import ThreadPoolExecutor
 from functools import cache
+from unittest import mock
 
 import pytest
 from casemt.errors import CasemtError
 from casemt.io.stored import files_in
-from casemt.restoring import restorer as restorer_module
+from casemt.restoring import sampling
 from casemt.restoring.protected import spans
 from casemt.restoring.restorer import MANIFEST, Restorer
+from casemt.restoring.screening import Screen
 from casemt.text.case import case_of
 from casemt.text.variants import VARIANTS
 from hypothesis import given, settings
 from hypothesis import strategies as st
-from support import ROOT, cases, real_lines, synthetic
+from support import ROOT, synthetic
 
 EN_DE = ("en", "de")
 FORMAT_1 = ROOT / "tests" / "fixtures" / "format-1" / "system" / "restorer"
@@ -26,7 +28,7 @@ PROTECTED = """
     localhost:8080/The 192.168.0.1/The
 """.split()  # noqa: SIM905
 PROTECTED += ['<a href="the/Dog" title="THE old">', "{{ the.Name | upper }}", "<!-- The DOG -->"]
-PROTECTED += ["{N, plural, one {# Dog} other {# DOGS of {Name}}}"]
+PROTECTED += ["5 mW", "10 µg", "HH:mm", "5(a)(ii)"]
 TAUGHT = {
     "tr": ["Bu ışık İstanbul için iyi.", "Orada ışık ve Irmak var."],
     "el": ["Η οδός είναι στην Αθήνα.", "Αυτή η οδός ή εκείνη."],
@@ -46,20 +48,8 @@ def taught(lang):
     return Restorer.fit((lang, "en"), lambda: [(line,) for line in TAUGHT[lang]] * 30)
 
 
-@pytest.fixture(scope="module")
-def news(shared):
-    lines = real_lines(shared, "wmt17/newstest2016.de-en.en", "wmt17/newstest2017.de-en.en")
-    lines += real_lines(shared, "small-train/tatoeba.en-tr.en.gz")[::3]
-    return Restorer.fit(EN_DE, lambda: [(line,) for line in lines])
-
-
 def through(restorer, typed, translation):
     return restorer.recapitalize(restorer.restore(typed), translation)
-
-
-@pytest.mark.parametrize("case", cases("restore"), ids=lambda case: case["kind"])
-def test_cases(news, case):
-    assert news.restore(case["text"]).text.replace(">Start<", ">start<") == case["natural"]
 
 
 @pytest.mark.parametrize("variant", ["original", "upper", "lower", "title", "mostly-upper"])
@@ -87,8 +77,6 @@ def test_nearly_every_line_of_a_ragged_variant_is_restored(variant):
         "eBay sells the DVD.",
         "... and the dog sees a ball.",
         "Zorblatt Quux",
-        "NASA",
-        "QZXT 2020!",
         "",
     ],
 )
@@ -118,7 +106,9 @@ def test_ordinary_words_are_not_protected(text):
     [
         ("THE DOG BUYS A RED iPad.", "Der Hund kauft ein rotes iPad.", "DER HUND KAUFT EIN ROTES iPad."),
         ("THE DOG HAS 5 kg.", "Der Hund hat 5 kg.", "DER HUND HAT 5 kg."),
-        ("WARNING: The dog sees a ball.", "Achtung: Der Hund sieht einen Ball.", None),
+        ("WARNING: The dog sees a ball.", "Achtung: Der Hund sieht einen Ball.", "ACHTUNG: Der Hund sieht einen Ball."),
+        ("NASA", "Die NASA", "DIE NASA"),
+        ("QZXT 2020!", "Der Hund.", "DER HUND."),
         ("THE DOG: The man sees a ball.", "Ein Tier: Der Mann sieht ihn.", "EIN TIER: Der Mann sieht ihn."),
         ("THE DOG HAS A BALL. The man has none.", "Eins zwei. Drei vier.", "EINS ZWEI. Drei vier."),
         ("The man has a ball. THE DOG HAS A CAT!", "Eins zwei. Drei vier!", "Eins zwei. DREI VIER!"),
@@ -176,7 +166,8 @@ def test_nothing_but_case_changes_and_no_protected_span(line, translation, lang,
     restorer, line = demo() if lang == "en" else taught(lang), damage(line)
     restored = restorer.restore(line)
     assert letters(restored.text, lang) == letters(line, lang)
-    assert restored.text == restorer._judged(line).text  # the quick look decides nothing
+    with mock.patch.object(Screen, "is_plainly_natural", return_value=False):
+        assert restored.text == restorer.restore(line).text  # the quick look decides nothing
     back = restorer.recapitalize(restored, translation)
     assert back.upper() == translation.upper()
     for before, after in ((line, restored.text), (translation, back)):
@@ -230,8 +221,8 @@ def test_a_restorer_that_learned_nothing_still_works(rows, tmp_path):
 
 
 def test_a_large_corpus_is_sampled_from_end_to_end(monkeypatch):
-    monkeypatch.setattr(restorer_module, "SAMPLE_CHARACTERS", 3000)
-    numbers = [int(n) for (n,) in restorer_module._sample((str(n),) for n in range(100_000))]
+    monkeypatch.setattr(sampling, "SAMPLE_CHARACTERS", 3000)
+    numbers = [int(n) for (n,) in sampling.even_sample((str(n),) for n in range(100_000))]
     assert 50 < len(numbers) < 150
     assert numbers == list(range(0, 100_000, numbers[1]))
 

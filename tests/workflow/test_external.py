@@ -5,6 +5,7 @@ from casemt.io.files import read_json
 from casemt.io.lines import write_lines
 from casemt.io.tsv import read_tsv
 from support import Study, external_config, synthetic, tiny_config, without
+from tiny_encoder import tiny_encoder
 
 pytestmark = pytest.mark.xdist_group("external")
 
@@ -82,3 +83,27 @@ def test_jobs_that_fail_alike_are_explained_once(tmp_path):
     account = Study(tmp_path, config).run(status=1).partition("The run did not finish.")[2]
     assert "and 2 more, alike" in account
     assert account.count("Failed:") == 1
+
+
+def test_a_studys_restorer_takes_terms_and_notices_a_change_to_them(tmp_path):
+    config = external_config(copy=["tee", "seen"]) | {"variants": ["upper"]}
+    config["pairs"]["en-de"]["train"] = {"synthetic": "train", "size": 300}
+    study = Study(tmp_path, config | {"systems": ["copy+restore"], "restorer": {"terms": "terms"}})
+    assert "restorer.terms: There is no file 'terms'" in study.run(status=1)
+    write_lines(tmp_path / "terms", ["oLd Painter"])
+    study.run("tables")
+    assert "the oLd Painter steals" in (tmp_path / "seen").read_text()
+    write_lines(tmp_path / "terms", ["olD Painter"])
+    assert study.pending("tables")["fit_restorer"] == 1
+
+
+def test_a_pair_without_training_text_gets_the_pretrained_restorer(tmp_path, monkeypatch):
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path / "cache"))
+    config = external_config(copy=["cat"]) | {"variants": ["upper"], "systems": ["copy+restore"]}
+    study = Study(tmp_path / "study", config | {"restorer": "fitted"})
+    assert "train: This key is required, to fit copy+restore" in study.run(status=1)
+    study.config["restorer"] = {"encoder": str(tiny_encoder(tmp_path))}
+    study.run("tables")
+    manifest = read_json(study.results / "prepared/en-de/restorer/restorer.json")
+    assert manifest["model"] == "pretrained"
+    assert values(study)["copy+restore", "upper", "restored_percent"] > 0

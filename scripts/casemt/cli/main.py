@@ -46,6 +46,15 @@ def _parser() -> argparse.ArgumentParser:
     def langs(sub: argparse.ArgumentParser, meaning: str) -> None:
         sub.add_argument("--langs", nargs=2, required=True, metavar="L", help=meaning)
 
+    def restorer_options(sub: argparse.ArgumentParser, can_combine: bool = True) -> None:
+        add = sub.add_argument_group("options of the restorer").add_argument
+        add("--terms", metavar="FILE", help="your spellings, one on each line: iPad Pro")
+        add("--protect", action="append", default=[], metavar="REGEX", help="never change these")
+        add("--only-capitals", action="store_true", help="change only lines in ALL CAPS")
+        add("--encoder", metavar="DIR", help="a copy of XLM-R, in place of the Hugging Face hub's")
+        if can_combine:
+            add("--pretrained", action="store_true", help="add the pretrained one to a fitted one")
+
     sub = command("studies.init", "write a commented config to start from", "casemt init my-study")
     sub.add_argument("folder", metavar="DIR")
     sub.add_argument("--from", dest="preset", metavar="PRESET", help="copy a preset: jain2023")
@@ -98,6 +107,9 @@ def _parser() -> argparse.ArgumentParser:
     sub = command("texts.variant", "filter: make a case variant", example)
     sub.add_argument("variant", choices=[name for name in VARIANTS if name != ORIGINAL])
     sub.add_argument("--lang", required=True, metavar="L")
+    sub.add_argument(
+        "--keep-placeholders", action="store_true", help="leave {name}, %%s, markup and URLs alone"
+    )
 
     example = "casemt fit relative train.en train.de --langs en de --vocab-size 8000 --out model"
     sub = command("texts.fit", "fit a method, or a restorer, on text files", example)
@@ -136,16 +148,46 @@ def _parser() -> argparse.ArgumentParser:
         "--line-by-line", action="store_true", help="answer each line at once, without batching"
     )
     sub.add_argument("--marian-bin", metavar="PATH", help="your own 'marian' program")
+    restorer_options(sub, can_combine=False)
 
-    example = "casemt restore my-restorer -- python translate.py < input.en"
+    example = "casemt restore --langs en de -- python translate.py < input.en"
     sub = command("systems.restore", "filter: give text its natural case", example)
-    sub.add_argument("folder", metavar="DIR", help="a fitted restorer")
+    sub.add_argument("folder", nargs="?", metavar="DIR", help="a fitted restorer")
     sub.add_argument(
         "command",
         nargs="*",
         metavar="-- COMMAND",
         help="translate with this command, and put the capitals back",
     )
+    sub.add_argument(
+        "--langs", nargs=2, metavar="L", help="without DIR: the pretrained restorer's languages"
+    )
+    restorer_options(sub)
+
+    example = "casemt test input.en --langs en de -- python translate.py"
+    sub = command("systems.test", "test a translator on letter case, without references", example)
+    sub.add_argument("source", metavar="SOURCE", help="lines of ordinary text")
+    sub.add_argument("command", nargs="*", metavar="-- COMMAND", help="the translator")
+    langs(sub, "the source and the target language")
+    sub.add_argument(
+        "--min",
+        type=float,
+        default=85,
+        metavar="N",
+        help="exit with 3 if a variant's agreement is lower (default: %(default)s)",
+    )
+    sub.add_argument(
+        "--lines", type=int, default=1000, metavar="N", help="sample so many (default: 1000)"
+    )
+    sub.add_argument("--json", action="store_true", help="print the result as JSON")
+    sub.add_argument(
+        "--restore",
+        nargs="?",
+        const="",
+        metavar="DIR",
+        help="test it behind a fitted restorer too, or without DIR behind the pretrained one",
+    )
+    restorer_options(sub)
 
     example = "casemt convert my-system --to ctranslate2 --out my-light-system"
     sub = command("systems.convert", "make an exported system run without Marian", example)
@@ -167,7 +209,7 @@ def _dispatch(words: list[str]) -> None:
     if words and words[0] in _RUN_SNAKEMAKE and words[1:] not in (["-h"], ["--help"]):
         getattr(importlib.import_module(_RUN_SNAKEMAKE[words[0]]), words[0])(words[1:])
         return
-    has_command = words[:1] == ["restore"] and "--" in words
+    has_command = words[:1] in (["restore"], ["test"]) and "--" in words
     end = words.index("--") if has_command else len(words)
     arguments = _parser().parse_args(words[:end])
     if has_command:
@@ -200,7 +242,8 @@ def main() -> None:
     try:
         with naming_what_to_install():
             _dispatch(sys.argv[1:])
-        sys.stdout.flush()
+        if sys.stdout:
+            sys.stdout.flush()
     except BrokenPipeError:  # the reader, say `head`, has had enough
         os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         sys.exit(128 + signal.SIGPIPE)

@@ -14,20 +14,29 @@ from casemt.text.case import language_code
 from casemt.text.variants import VARIANTS
 
 
-def input_lines() -> Iterator[str]:
-    """Each line of standard input, as soon as it has arrived."""
+def input_lines(mends_bytes: bool = False) -> Iterator[str]:
+    """Yield each line of standard input, as soon as it has arrived."""
+    if not sys.stdin:
+        raise CasemtError("Standard input is closed.")
     # A reader of its own: Python cannot shut down while a thread waits on sys.stdin's.
     stream = open(sys.stdin.fileno(), "rb", closefd=False)  # noqa: SIM115
-    yield from Text("standard input", stream).arriving_lines()
+    yield from Text("standard input", stream).arriving_lines(mends_bytes)
 
 
 def print_lines(lines: Iterable[str]) -> None:
+    if not sys.stdout:
+        raise CasemtError("Standard output is closed.")
     LineWriter(sys.stdout.buffer).write(lines)
 
 
 def variant(arguments: Namespace) -> None:
-    make, lang = VARIANTS[arguments.variant].make, language_code(arguments.lang)
-    print_lines(make([line], lang, lang)[0] for line in input_lines())
+    chosen, lang = VARIANTS[arguments.variant], language_code(arguments.lang)
+    if arguments.keep_placeholders:
+        from casemt.restoring.placeholders import variant_with_placeholders
+
+        print_lines(variant_with_placeholders(line, chosen, lang) for line in input_lines())
+    else:
+        print_lines(chosen.make([line], lang, lang)[0] for line in input_lines())
 
 
 def fit(arguments: Namespace) -> None:

@@ -15,6 +15,7 @@ from pydantic import (
     model_validator,
 )
 
+from casemt.config.restorer import RestorerSettings
 from casemt.corpus.augment import DEFAULT_RATES
 from casemt.corpus.holdout import MOST_HELD_OUT
 from casemt.errors import suggest
@@ -208,6 +209,7 @@ class Config(Block):
     seeds: Annotated[list[PositiveInt], Field(min_length=1), *Listed] = [1]  # noqa: RUF012
     baseline: System | None = None
     only: Only = Field(default_factory=Only)
+    restorer: RestorerSettings = Field(default_factory=RestorerSettings)
 
     external: dict[NewName, External] = Field(default_factory=dict)
 

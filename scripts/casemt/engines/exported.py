@@ -22,6 +22,7 @@ from casemt.marian.scoring import stored_options
 from casemt.methods.method import Method
 from casemt.restoring.restorer import MANIFEST as RESTORER_MANIFEST
 from casemt.restoring.restorer import Restorer
+from casemt.restoring.terms import Options
 
 logger = logging.getLogger(__name__)
 
@@ -40,7 +41,15 @@ class Parts:
     restorer: Path | None = None
     engine: str = "marian"
 
-    def load(self, machine: Machine) -> Engine:
+    def load(
+        self, machine: Machine, options: Options | None = None, encoder: Path | None = None
+    ) -> Engine:
+        """Load the system. Its restorer takes `options` beside those that it was saved with."""
+        if options and not self.restorer:
+            raise CasemtError(
+                "Terms, protected patterns and only-capitals are options of a restorer, "
+                "and this is no +restore system."
+            )
         method = Method.load(self.method)
         decoder: Decoder
         if self.engine == "marian":
@@ -58,7 +67,8 @@ class Parts:
         if not self.restorer:
             return engine
         langs = method.settings.src, method.settings.tgt
-        return RestoringEngine(Restorer.load(self.restorer, langs), engine)
+        restorer = Restorer.load(self.restorer, langs, encoder)
+        return RestoringEngine(restorer.with_options(options or Options()), engine)
 
     def export(self, folder: Path, description: dict[str, Any]) -> None:
         """Copy the parts into an empty folder. Links would pass damage on to the originals."""
@@ -82,12 +92,12 @@ def open_exported(folder: Path) -> tuple[Parts, dict[str, Any]]:
         return Parts(folder / "method", model, decoder, restorer, engine), manifest
 
 
-def open_restorer(folder: Path) -> Restorer:
-    """A fitted restorer, or that of an exported system."""
+def open_restorer(folder: Path, encoder: Path | None = None) -> Restorer:
+    """Open a saved restorer, or that of an exported system."""
     if (folder / MANIFEST).exists():
         folder /= "restorer"
     if (folder / RESTORER_MANIFEST).exists() or folder.name != "restorer":
-        return Restorer.load(folder)
+        return Restorer.load(folder, encoder=encoder)
     if not folder.is_dir():
         raise CasemtError(f"There is no restorer at {folder}. Only +restore systems have one.")
     direction = folder.resolve().parent.name

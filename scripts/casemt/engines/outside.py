@@ -3,7 +3,8 @@
 import shlex
 import tempfile
 import threading
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, ExitStack, closing, nullcontext
 from typing import IO
 
@@ -12,6 +13,7 @@ from casemt.errors import CasemtError
 from casemt.io.lines import batched
 from casemt.machine.processes import Pipe, how_it_ended
 
+SOURCE_VARIABLE, TARGET_VARIABLE = "CASEMT_SRC", "CASEMT_TGT"
 _BACKLOG = 1000
 _MOST_SURPLUS_LINES = 10_000
 _LINES_PER_CALL = 500
@@ -24,6 +26,19 @@ class _OutsideEngine(Engine):
         return nullcontext(lambda lines: list(self.stream(lines)))
 
 
+def checked_translations(answer: Iterable[str], count: int, source: str) -> list[str]:
+    """Return what a caller's own translator gave for so many lines, unless it cannot be right."""
+    if isinstance(answer, str) or not isinstance(answer, Iterable):
+        raise CasemtError(f"{source} {type(answer).__name__}, where a list of lines is needed.")
+    texts = list(answer)
+    if len(texts) != count:
+        raise CasemtError(f"{source} {len(texts)} lines for {count}.")
+    for text in texts:
+        if not isinstance(text, str):
+            raise CasemtError(f"{source} a list of {type(text).__name__}, not of strings.")
+    return texts
+
+
 class FunctionEngine(_OutsideEngine):
     """A function that takes a list of lines, and returns or yields their translations."""
 
@@ -33,27 +48,36 @@ class FunctionEngine(_OutsideEngine):
     def stream(self, lines: Iterable[str]) -> Iterator[Translation]:
         for batch in batched(lines, _LINES_PER_CALL):
             count, answer = len(batch), self._translate(batch)
-            if isinstance(answer, str):
-                raise CasemtError("translate gets a list of lines, and must not return a string.")
-            texts = list(answer)
-            if len(texts) != count:
-                raise CasemtError(f"translate returned {len(texts)} lines for {count}.")
-            yield from map(Translation, texts)
+            yield from map(Translation, checked_translations(answer, count, "translate returned"))
 
 
 class _Feeder(threading.Thread):
-    """Sends lines as they come, so that answers need not wait for the next one."""
+    """Sends lines as they come, so that answers need not wait for the next one.
+
+    Blank lines are held back, because many translators drop them or make up a translation.
+    """
 
     def __init__(self, lines: Iterable[str], pipe: Pipe) -> None:
         super().__init__(daemon=True)
         self._lines, self._pipe = lines, pipe
         self.is_wanted = True
         self.error: BaseException | None = None
+        self._blanks: deque[tuple[int, str]] = deque()  # each with the lines sent before it
+
+    def blanks_after(self, answers: int) -> Iterator[Translation]:
+        """Yield the blank lines whose turn has come once there are so many answers."""
+        while self._blanks and self._blanks[0][0] <= answers:
+            yield Translation(self._blanks.popleft()[1])
 
     def run(self) -> None:
         try:
             for line in self._lines:
-                self._pipe.send(line)
+                if line.strip():
+                    # Python and Java end a line at a lone CR, which would shift later lines.
+                    self._pipe.send(line.replace("\r", " "))
+                else:
+                    self._blanks.append((self._pipe.sent, line))
+                    self._pipe.wake()
                 if not self.is_wanted:
                     break
         except BaseException as error:
@@ -70,10 +94,16 @@ class CommandEngine(_OutsideEngine):
     """
 
     def __init__(
-        self, words: Sequence[str], langs: tuple[str, str], timeout: float | None = None
+        self,
+        words: Sequence[str],
+        langs: tuple[str, str],
+        timeout: float | None = None,
+        environment: Mapping[str, str] | None = None,
     ) -> None:
+        """The command finds `langs` in two variables, unless the `environment` sets them too."""
         self._words, self._timeout = words, timeout
-        self._environment = {"CASEMT_SRC": langs[0], "CASEMT_TGT": langs[1]}
+        self._environment = {SOURCE_VARIABLE: langs[0], TARGET_VARIABLE: langs[1]}
+        self._environment.update(environment or {})
 
     def _error(self, what: str, log: IO[bytes] | None = None) -> CasemtError:
         message = f"The command {shlex.join(self._words)} {what}."
@@ -89,20 +119,31 @@ class CommandEngine(_OutsideEngine):
         except OSError as error:
             raise self._error(f"cannot be started: {error.strerror}") from error
 
-    def _answers(self, pipe: Pipe) -> Iterator[Translation]:
-        """Its lines, for as long as each can be the answer to one that was sent."""
+    def _answers(self, pipe: Pipe, feeder: _Feeder) -> Iterator[Translation]:
+        """Yield its lines, for as long as each can be the answer to one that was sent."""
         is_in_step = True
-        while (line := pipe.receive(self._timeout)) is not None:
+        while True:
+            yield from feeder.blanks_after(pipe.received) if is_in_step else ()
+            try:
+                line = pipe.receive(self._timeout)
+            except InterruptedError:
+                continue
+            if line is None:
+                break
             is_in_step = is_in_step and pipe.received <= pipe.sent
             if pipe.received > pipe.sent + _MOST_SURPLUS_LINES:
                 raise self._error(f"keeps writing, after the {pipe.sent} lines it was given")
             if is_in_step:
-                try:
-                    yield Translation(line.decode("utf-8-sig").removesuffix("\r"))
-                except UnicodeDecodeError:
-                    raise self._error(f"wrote line {pipe.received} not in UTF-8") from None
+                yield from feeder.blanks_after(pipe.received - 1)
+                yield Translation(self._decoded(line, pipe.received))
         if not is_in_step and pipe.received == pipe.sent:
             raise self._error("wrote a line before it was given one to translate")
+
+    def _decoded(self, line: bytes, number: int) -> str:
+        try:
+            return line.decode("utf-8-sig").rstrip("\r").replace("\r", " ")
+        except UnicodeDecodeError:
+            raise self._error(f"wrote line {number} not in UTF-8") from None
 
     def stream(self, lines: Iterable[str]) -> Iterator[Translation]:
         with ExitStack() as stack:
@@ -112,7 +153,7 @@ class CommandEngine(_OutsideEngine):
             stack.callback(setattr, feeder, "is_wanted", False)
             feeder.start()
             try:
-                yield from self._answers(pipe)
+                yield from self._answers(pipe, feeder)
                 status = pipe.wait(self._timeout)
             except TimeoutError:
                 raise self._error(
@@ -130,3 +171,4 @@ class CommandEngine(_OutsideEngine):
                 raise self._error(
                     f"returned {pipe.received} lines for the {pipe.sent} it was given", log
                 )
+            yield from feeder.blanks_after(pipe.received)

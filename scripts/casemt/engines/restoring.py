@@ -20,11 +20,12 @@ class RestoringEngine(Engine):
     ) -> Iterator[Translation]:
         waiting: deque[Restored] = deque()
 
-        def natural(line: str) -> str:
-            waiting.append(restored := self._restorer.restore(line))
-            return restored.text
+        def natural() -> Iterator[str]:
+            for restored in self._restorer.stream(lines):
+                waiting.append(restored)
+                yield restored.text
 
-        for translation in translate(map(natural, lines)):
+        for translation in translate(natural()):
             restored = waiting.popleft()
             text = self._restorer.recapitalize(restored, translation.text)
             yield Translation(text, translation.tokens, restored.text != restored.typed)

@@ -13,16 +13,26 @@ from casemt.engines.exported import open_exported
 from casemt.errors import CasemtError, naming_what_to_install
 from casemt.io.lines import as_lines
 from casemt.marian.process import Machine
+from casemt.restoring.terms import Options, TermList
+
+StrPath = str | os.PathLike[str]
 
 
 @naming_what_to_install()
 def load_engine(
-    folder: str | os.PathLike[str], threads: int, gpu: bool, marian_bin: str | None
+    folder: StrPath,
+    threads: int,
+    gpu: bool,
+    marian_bin: str | None,
+    options: Options | None = None,
+    encoder: StrPath | None = None,
 ) -> Engine:
     if threads < 1:
         raise CasemtError(f"The number of threads must be positive, not {threads}.")
     parts, _ = open_exported(Path(folder))
-    return parts.load(Machine(marian_bin, threads, int(gpu)))
+    return parts.load(
+        Machine(marian_bin, threads, int(gpu)), options, Path(encoder) if encoder else None
+    )
 
 
 class Translator:
@@ -33,13 +43,20 @@ class Translator:
 
     def __init__(
         self,
-        folder: str | os.PathLike[str],
+        folder: StrPath,
         *,
         threads: int = 1,
         gpu: bool = False,
         marian_bin: str | None = None,
+        terms: TermList = (),
+        protect: Iterable[str] = (),
+        only_capitals: bool = False,
+        encoder: StrPath | None = None,
     ) -> None:
-        self._engine: Engine | None = load_engine(folder, threads, gpu, marian_bin)
+        options = Options.of(terms, protect, only_capitals)
+        self._engine: Engine | None = load_engine(
+            folder, threads, gpu, marian_bin, options, encoder
+        )
         self._lock, self._open = threading.Lock(), ExitStack()
         weakref.finalize(self, self._open.close)
         self._answer: Answer | None = self._open.enter_context(self._engine.loaded(1))

@@ -29,6 +29,16 @@ def _other_language(lines: Sequence[str], lang: str) -> str | None:
     return found if as_expected < _ENOUGH_LINES * len(lines) else None
 
 
+def warn_of_other_language(name: str, lines: Iterable[str], lang: str) -> None:
+    """Warn if a text of one language starts in another than the one that it is taken for."""
+    sample = [_NOT_WORDS.sub(" ", line).lower() for line in islice(lines, SAMPLE_ROWS)]
+    is_enough = find_spec("pycld2") and sum(map(len, sample)) >= _ENOUGH_CHARACTERS
+    if is_enough and (found := _other_language(sample, lang)):
+        logger.warning(
+            "%s: the text taken for %s looks like %s. Check the languages.", name, lang, found
+        )
+
+
 def check_languages(
     name: str,
     rows: Iterable[Sequence[str] | Fault],

@@ -146,14 +146,23 @@ class Text:
     def lines(self) -> Iterator[str | Fault]:
         return chain.from_iterable(map(Block.checked_lines, self.blocks()))
 
-    def arriving_lines(self) -> Iterator[str]:
-        """Each line as soon as it is there. One that cannot be read is an error."""
+    def arriving_lines(self, mends_bytes: bool = False) -> Iterator[str]:
+        """Yield each line as soon as it is there. One that cannot be read is an error.
+
+        With `mends_bytes`, a bad byte becomes U+FFFD with a warning, so that a service stays up.
+        """
         for number, line in enumerate(iter(partial(self.read, 0), ""), 1):
             if number == 1 and line[-1] != "\n":
                 self._refuse_cr(line)
             line = line.rstrip("\r\n").lstrip("\ufeff")
-            if cause := cause_of_fault(line):
-                raise CasemtError(f"{Fault(self.name, number, cause)}.")
+            if len(line) > MAX_LINE_CHARACTERS:
+                raise CasemtError(f"{Fault(self.name, number, TOO_LONG)}.")
+            if not _is_decoded(line):
+                fault = Fault(self.name, number, "not valid UTF-8")
+                if not mends_bytes:
+                    raise CasemtError(f"{fault}; convert the text to UTF-8.")
+                logger.warning("Warning: %s. Its bad bytes were replaced.", fault)
+                line = "".join(char if _is_decoded(char) else "\ufffd" for char in line)
             yield line
 
 

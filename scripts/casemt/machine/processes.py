@@ -22,6 +22,19 @@ def _die_with_parent() -> None:
     ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
 
 
+def _has_terminal() -> bool:
+    try:
+        os.close(os.open("/dev/tty", os.O_RDONLY))
+    except OSError:
+        return False
+    return True
+
+
+def _gets_own_group(log: IO[bytes] | None) -> bool:
+    """Return whether signals reach a program through us alone. It may need our terminal instead."""
+    return bool(log) or not _has_terminal()
+
+
 def _start(
     command: Sequence[str],
     streams: int | IO[bytes],
@@ -39,8 +52,7 @@ def _start(
         stdout=streams,
         stderr=log,
         preexec_fn=_die_with_parent if is_tied else None,
-        # Signals reach it through us alone, unless it shares our terminal.
-        process_group=0 if log else None,
+        process_group=0 if _gets_own_group(log) else None,
     )
 
 
@@ -78,8 +90,8 @@ class Pipe:
     ) -> None:
         self._process = _start(command, subprocess.PIPE, log, environment=environment)
         assert self._process.stdin
-        self._input, self._has_group = self._process.stdin, bool(log)
-        self._output: queue.Queue[bytes] = queue.Queue(backlog)
+        self._input, self._has_group = self._process.stdin, _gets_own_group(log)
+        self._output: queue.Queue[bytes | None] = queue.Queue(backlog)
         self._is_wanted, self._has_ended = True, False
         self.sent = self.received = 0
         self._owner = os.getpid()
@@ -108,19 +120,28 @@ class Pipe:
         """Whether `receive` would return at once."""
         return self._has_ended or not self._output.empty()
 
+    def wake(self) -> None:
+        """Make a thread that waits in `receive` raise InterruptedError."""
+        with suppress(queue.Full):  # then nobody waits
+            self._output.put_nowait(None)
+
     def receive(self, seconds: float | None = None) -> bytes | None:
-        """The next line, or None after the last. Raises TimeoutError if neither comes in time."""
+        """Return the next line, or None after the last. Raise TimeoutError if neither comes."""
         waited = 0.0
         while not self._has_ended:
             try:
                 line = self._output.get(timeout=_POLL_SECONDS)
             except queue.Empty:
                 waited += _POLL_SECONDS
-                if self._process.poll() is not None:
+                if (status := self._process.poll()) is not None:
                     self._kill()  # or a child that it left behind would hold its output open
+                    is_over = bool(status) or self.received >= self.sent
+                    self._has_ended = is_over and not self._has_group
                 if seconds and waited >= seconds:
                     raise TimeoutError from None
                 continue
+            if line is None:
+                raise InterruptedError
             if line:
                 self.received += 1
                 return line.removesuffix(b"\n")

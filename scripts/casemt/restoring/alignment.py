@@ -33,17 +33,17 @@ def _stem(word: str) -> str:
 
 
 def _nearness(sources: int, targets: int) -> Matrix:
-    """Words tend to keep their place in the sentence."""
+    """Return the weights by which words tend to keep their place in the sentence."""
     source, target = ((np.arange(size) + 0.5) / size for size in (sources, targets))
     nearness: Matrix = np.exp(-_DIAGONAL * np.abs(source[:, None] - target))
     return nearness
 
 
 class Alignment:
-    """The strength of the tie between stems: IBM model 1, with both directions made to agree."""
+    """A translation table of word stems: IBM model 1, with both directions made to agree."""
 
-    def __init__(self, ties: dict[str, str]) -> None:
-        self._ties = ties  # parsed only when looked up
+    def __init__(self, table: dict[str, str]) -> None:
+        self._table = table  # parsed only when looked up
 
     @classmethod
     def fit(cls, pairs: Iterable[Sequence[str]]) -> "Alignment":
@@ -63,14 +63,15 @@ class Alignment:
         if not sentences:
             return cls({})
         stems = list(ids)
-        ties: dict[str, str] = {}
-        for key, strength in _strong_ties(sentences):
+        table: dict[str, str] = {}
+        for key, strength in _strong_pairs(sentences):
             stem = stems[key >> 32]
-            ties[stem] = f"{ties.get(stem, '')} {stems[key & 0xFFFFFFFF]} {strength:.3f}".lstrip()
-        return cls(ties)
+            entry = f"{stems[key & 0xFFFFFFFF]} {strength:.3f}"
+            table[stem] = f"{table[stem]} {entry}" if stem in table else entry
+        return cls(table)
 
     def save(self, folder: Path) -> None:
-        write_lines(folder / FILE, map("\t".join, self._ties.items()))
+        write_lines(folder / FILE, map("\t".join, self._table.items()))
 
     @classmethod
     def load(cls, folder: Path) -> "Alignment":
@@ -80,24 +81,24 @@ class Alignment:
         stems = list(map(_stem, target))
         rows = []
         for word in map(_stem, source):
-            fields = self._ties.get(word, "").split()
-            ties = dict(zip(fields[0::2], map(float, fields[1::2]), strict=True))
+            fields = self._table.get(word, "").split()
+            known = dict(zip(fields[0::2], map(float, fields[1::2]), strict=True))
             # Short words are often alike by chance: English "was" is not German "was".
-            if len(word) > 4 or not ties:
-                ties[word] = 1.0
-            rows.append([ties.get(stem, 0.0) for stem in stems])
+            if len(word) > 4 or not known:
+                known[word] = 1.0
+            rows.append([known.get(stem, 0.0) for stem in stems])
         return np.array(rows)
 
     def translations(
         self, chosen: Sequence[int], source: list[str], target: list[str]
     ) -> list[int]:
-        """The numbers of the target words that surely translate the chosen source words."""
+        """Return the numbers of the target words that surely translate the chosen source words."""
         if not target or max(len(source), len(target)) > MAX_WORDS:
             return []
         if list(map(str.casefold, source)) == list(map(str.casefold, target)):
             return list(chosen)
         scores = self._strengths(source, target) * _nearness(len(source), len(target))
-        # A tie counts for more between words whose neighbours are tied too.
+        # A link counts for more between words whose neighbours are linked too.
         around = np.pad(np.sqrt(np.prod(_shares(scores), axis=0)), 1)
         around[0, 0] = around[-1, -1] = 1
         of_target, of_source = _shares(
@@ -110,7 +111,7 @@ class Alignment:
 
 
 def _shares(scores: Matrix) -> tuple[Matrix, Matrix]:
-    """Each link's share of its target word, and of its source word."""
+    """Return each link's share of its target word, and of its source word."""
     return (
         scores / (scores.sum(axis=0) + _UNALIGNED),
         scores / (scores.sum(axis=1, keepdims=True) + _UNALIGNED),
@@ -141,7 +142,7 @@ class _Links:
         self._which = which.astype(np.int32)
 
     def expected_counts(self, strengths: Matrix) -> Matrix:
-        """How often each of `keys` is a word and its translation here, given their strengths."""
+        """Return how often each of `keys` is a word and its translation, given the strengths."""
         scores = strengths[self._which] * self._nearness
         shared = scores
         for side in (self._source, self._target):
@@ -149,8 +150,8 @@ class _Links:
         return np.bincount(self._which, shared).astype(np.float64)
 
 
-def _strong_ties(sentences: list[Numbered]) -> Iterable[tuple[int, float]]:
-    """Expectation maximisation. A tie's key holds the source and the target id."""
+def _strong_pairs(sentences: list[Numbered]) -> Iterable[tuple[int, float]]:
+    """Return the likely pairs by expectation maximisation. A key holds both stems' ids."""
     chunks = list(map(_Links, batched(sentences)))
     keys = np.concatenate([chunk.keys for chunk in chunks])
     keys.sort()

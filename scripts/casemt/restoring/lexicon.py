@@ -5,12 +5,13 @@ import unicodedata
 from collections import Counter, defaultdict
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from pathlib import Path
 
 from casemt.casing.letters import letters_of
 from casemt.casing.spellings import MAX_SPELLINGS, by_frequency, count_bounded
 from casemt.io.lines import read_lines, write_lines
+from casemt.restoring import names
 from casemt.restoring.words import CASELESS, LETTER, LOWER, MIXED, TITLE, UPPER, Split, shape_of
 from casemt.text.case import case_of
 from casemt.text.memo import Memo
@@ -27,12 +28,15 @@ INITIAL, DOTTED = "^", "."
 _CACHED_WORDS = 1 << 16
 _FILE = "spellings.txt"
 _PRIOR = (0.12, 0.07, 0.01)  # added to the counts of the classes
-_UNSEEN = "0,0,0,0,0"
+UNSEEN = "0,0,0,0,0"
+_DOTS_LIKELIER = 10  # times, before a known word with I is read as one with İ
+_COMMON_LETTER = 1000  # a letter that is one word in so many is an article or the like
+_COMMON_WORD = 50_000
 _DIGIT = re.compile(r"\d")
 
 
 def count_forms(lines: Iterable[str], limit: int = MAX_SPELLINGS) -> Counter[str]:
-    """The words of natural text, some with a prefix for their place."""
+    """Count the words of natural text, some with a prefix for their place."""
 
     def forms(line: Split) -> list[str]:
         words, gaps = line.words, line.gaps
@@ -49,7 +53,7 @@ def count_forms(lines: Iterable[str], limit: int = MAX_SPELLINGS) -> Counter[str
 
 @lru_cache(_CACHED_WORDS)
 def _parsed(numbers: str) -> tuple[tuple[int, int, int], int, tuple[float, float, float], bool]:
-    """An entry's counts by class, total and odds, and whether a dot mostly follows the word."""
+    """Return an entry's counts by class, total and odds, and whether a dot mostly follows."""
     small, capitalised, other, initial, dotted = map(int, numbers.split(","))
     total = small + capitalised + other + initial
     odds = small + _PRIOR[SMALL], capitalised + _PRIOR[CAPITALISED], other + _PRIOR[OTHER]
@@ -58,11 +62,13 @@ def _parsed(numbers: str) -> tuple[tuple[int, int, int], int, tuple[float, float
 
 @dataclass(slots=True)
 class Word:
+    """A typed word, and what the lexicon knows of it."""
+
     typed: str
     key: str
     shape: str
     counts: tuple[int, int, int]
-    """By class, without the capitals that a sentence's start may explain."""
+    """The counts by class, without the capitals that a sentence's start may explain."""
     total: int
     odds: tuple[float, float, float]
     """The counts, smoothed."""
@@ -71,17 +77,22 @@ class Word:
     others: tuple[str, ...]
     """The seen spellings of the last class, commonest first."""
     is_abbreviation: bool
+    is_typing_error: bool
     traits: bytes = b""
     """The context model keeps its description of the word here."""
 
 
 class Lexicon:
-    """An entry has five counts (the classes, initial capitals, dots), then the word's usual
-    letters in lower case, then its spellings of the last class. It is parsed when looked up."""
+    """The words of a text, by key.
+
+    An entry has five counts (the classes, initial capitals, dots), then the word's usual letters in
+    lower case, then its spellings of the last class. It is parsed when it is looked up.
+    """
 
     def __init__(self, lang: str, entries: dict[str, str], size: int) -> None:
         self.lang, self._case, self._fold = lang, case_of(lang), letters_of(lang).fold
         self.entries, self.size = entries, size
+        self._has_dotless_i = self._case.lower("I") == "ı"
         self._words = Memo(self._word)
         self.word = self._words.__getitem__
 
@@ -105,10 +116,10 @@ class Lexicon:
         return lexicon
 
     def without(self, forms: Mapping[str, int]) -> "Lexicon":
-        """The counts as they would be had some of the text not been seen."""
+        """Return the counts as they would be had some of the text not been seen."""
         entries = self.entries.copy()
         for key, entry in Lexicon.of(self.lang, forms).entries.items():
-            both = (e.split()[0].split(",") for e in (entries.pop(key, _UNSEEN), entry))
+            both = (e.split()[0].split(",") for e in (entries.pop(key, UNSEEN), entry))
             rest = [max(int(whole) - int(part), 0) for whole, part in zip(*both, strict=True)]
             if any(rest):
                 entries[key] = ",".join(map(str, rest))
@@ -128,20 +139,20 @@ class Lexicon:
         return list(map(self.word, typed))
 
     def key(self, word: str) -> str:
-        """Upper case, which is all that `Straße` and `STRASSE` have in common, and no numbers."""
+        """Return the word in upper case, as `Straße` and `STRASSE` share it, with 0 for digits."""
         if not word.isascii():
             word = unicodedata.normalize("NFC", word).replace("ẞ", "ß")
         return self._case.upper(word if word.isalpha() else _DIGIT.sub("0", word))
 
-    def counts(self, key: str) -> tuple[tuple[int, int, int], int]:
-        """By class, and in all."""
-        return _parsed(self.entries.get(key, _UNSEEN).partition(" ")[0])[:2]
+    def entry(self, key: str) -> str:
+        return self.entries.get(key, UNSEEN)
 
-    def is_common(self, word: Word) -> bool:
-        return word.total * 50_000 > self.size
+    def counts(self, key: str) -> tuple[tuple[int, int, int], int]:
+        """Return how often a word was seen in each class, and in all."""
+        return _parsed(self.entry(key).partition(" ")[0])[:2]
 
     def may_be_wrong(self, typed: str) -> bool:
-        """Whether a word could be respelled in the middle of an otherwise ordinary sentence."""
+        """Return whether a word could be respelled inside an otherwise ordinary sentence."""
         shape = shape_of(typed)
         if shape == LOWER:
             (small, capitalised, other), _ = self.counts(self.key(typed))
@@ -149,23 +160,72 @@ class Lexicon:
         if shape not in (UPPER, MIXED):
             return False
         word = self.word(typed)
-        return not (word.counts[OTHER] * 2 > sum(word.counts) and typed in word.others)
+        is_usual = word.counts[OTHER] * 2 > sum(word.counts) and typed in word.others
+        return not (is_usual or word.spellings == (typed,) * 3)
+
+    def is_abbreviation(self, typed: str, total: int) -> bool:
+        """Return whether a word is so short that a dot after it may not end the sentence."""
+        return len(typed) <= (2 if typed.isdigit() else 1 if total else 3)  # 3. Mai, J. Smith
 
     def _shape_of(self, word: str) -> str:
         shape = shape_of(word)
-        is_title = shape == MIXED and self._case.capitalize(self._fold(word)) == word
-        return TITLE if is_title else shape  # Dutch IJs
+        if shape != MIXED:
+            return shape
+        if self._case.capitalize(self._fold(word)) == word:  # Dutch IJs
+            return TITLE
+        return UPPER if names.prefix_length(word, self.lang) else MIXED
+
+    @cached_property
+    def _dotted_keys(self) -> dict[str, str]:
+        """The commonest key with İ for each key that capitals without the dot would give."""
+        dotted = {key: self.counts(key)[1] for key in self.entries if "İ" in key}
+        return {key.replace("İ", "I"): key for key in reversed(by_frequency(dotted))}
+
+    def _with_dots(self, typed: str) -> str:
+        """Return Turkish capitals with the dots that a foreign name or a wrong locale left out."""
+        dotted = self._dotted_keys.get(typed.replace("İ", "I"), typed)
+        seen = self.counts(typed)[1]
+        if self.counts(dotted)[1] > _DOTS_LIKELIER * seen:
+            return dotted
+        return typed if seen else names.with_guessed_dots(typed)
 
     def _word(self, typed: str) -> Word:
-        key, shape = self.key(typed), self._shape_of(typed)
-        numbers, *seen = self.entries.get(key, _UNSEEN).split()
+        shape = self._shape_of(typed)
+        may_lack_dots = self._has_dotless_i and shape == UPPER and "I" in typed
+        letters = self._with_dots(typed) if may_lack_dots else typed
+        key = self.key(letters)
+        numbers, *seen = self.entry(key).split()
         counts, total, odds, is_dotted = _parsed(numbers)
-        is_short = len(typed) <= (2 if typed.isdigit() else 1 if total else 3)  # 3. Mai, J. Smith
-        spellings = (typed,) * 3 if shape == CASELESS else self._spellings(typed, shape, seen)
+        spellings = (typed,) * 3
+        if shape == LOWER and len(typed) > 1 and self._is_numeral(typed.upper(), total):
+            spellings = typed, typed.upper(), typed.upper()
+        elif shape != CASELESS and not self._is_numeral(typed, total):
+            spellings = self._spellings(letters, shape, seen)
+        is_abbreviation = is_dotted or self.is_abbreviation(typed, total)
+        is_error = shape == LOWER and not total and self._is_typing_error(key)
         others = tuple(seen[1:])
         return Word(
-            typed, key, shape, counts, total, odds, spellings, others, is_short or is_dotted
+            typed, key, shape, counts, total, odds, spellings, others, is_abbreviation, is_error
         )
+
+    def _is_typing_error(self, key: str) -> bool:
+        """Return whether an unknown word is a common small one with two letters swapped."""
+        for at in range(1, len(key) - 1):
+            meant = key[:at] + key[at + 1] + key[at] + key[at + 2 :]
+            if meant in self.entries:
+                (small, capitalised, _), _ = self.counts(meant)
+                if small > capitalised and small * _COMMON_WORD > self.size:
+                    return True
+        return False
+
+    def _is_numeral(self, typed: str, total: int) -> bool:
+        """Return whether capitals are a Roman numeral, and no known word such as MIX."""
+        if typed in ("V", "X"):  # but "v" is a preposition in Czech
+            return total * _COMMON_LETTER < self.size or not total
+        if not names.is_roman_numeral(typed):
+            return False
+        small, capitalised, _ = self.counts(typed)[0]
+        return not (small or capitalised) or names.is_surely_numeral(typed, self.lang)
 
     def _spellings(self, typed: str, shape: str, seen: list[str]) -> tuple[str, str, str]:
         fold, case = self._fold, self._case
@@ -174,12 +234,16 @@ class Lexicon:
         may_hide = seen and seen[0] != small and case.upper(seen[0]) == typed
         if may_hide and (self.lang == "el" or seen[0].replace("ß", "ss") == small):
             small = seen[0]
+        other = next((spelling for spelling in seen[1:] if fold(spelling) == small), None)
+        name = (
+            None if other or shape == TITLE else names.prefixed_name(typed, small, self.lang, case)
+        )
+        if name and fold(name) == small:
+            return name, name, name
         capitalised = case.capitalize(small)
-        other = typed if shape in (UPPER, LETTER) else case.raise_letters(small)
+        raised = typed if shape in (UPPER, LETTER) else case.raise_letters(small)
         if not small.isascii():  # some letters, such as ŉ, have no capital of their own
             capitalised = capitalised if fold(capitalised) == small else small
-            other = other if other == typed or fold(other) == small else small
-        for spelling in seen[1:]:
-            if fold(spelling) == small:
-                return small, capitalised, spelling
-        return small, capitalised, other
+            raised = raised if raised == typed or fold(raised) == small else small
+        # An unknown word in small letters is more likely a typing error than an acronym.
+        return small, capitalised, other or (small if shape == LOWER else raised)

@@ -1,29 +1,64 @@
-"""A line whose words have been looked up."""
+"""A line whose words have been looked up, and the restorer's rule for where sentences start."""
+
+import re
+from bisect import bisect_left
 
 from casemt.restoring.lexicon import Lexicon
-from casemt.restoring.words import DOT, END, Split
+from casemt.restoring.words import BRANCH, DOT, END, LOWER, PAUSE, UPPER, Split
+from casemt.text.title import MINOR_WORDS
+
+_LONGEST_BARE_FRAGMENT = 3  # words; a longer one is translated better as a sentence
+_FINAL_STOP = re.compile("[.!?…。！？;]").search
+_CONTINUING = MINOR_WORDS - {"a", "an", "the"}  # "and 3 more items in your cart"
+# A speaker or a sound, as in subtitles, or a list's marker. [NAME] and [user_1] are placeholders.
+_LABELS = re.compile(
+    r"(?:^|(?<=[.!?] )|(?<=\\N))(?:[-–>♪\s]|<\w>|\{\\\w++\}){0,9}+"
+    r"(?:[\[(](?!\w{0,60}?(?i:name|_|\d))[^\])]{2,60}[\])]|\(?\w{1,3}\)|\[\d++\])\s"
+).finditer
 
 
 class Line:
+    """The words of a line, with what the lexicon knows of each."""
+
     def __init__(self, split: Split, lexicon: Lexicon) -> None:
-        self.gaps = split.gaps
+        self.split, self.gaps = split, split.gaps
         self.words = lexicon.words(split.words)
         self.shapes = "".join([word.shape for word in self.words])
+        self.is_finished = bool(_FINAL_STOP(self.gaps[-1].text))
+        self.is_fragment = self.shapes[:1] == LOWER and not self.is_finished
+        """Whether the line has neither a first capital nor a final stop, like "per month"."""
         self.stops = [n for n, gap in enumerate(self.gaps[1:-1], 1) if gap.stop]
+        """The numbers of the words after punctuation that may start a sentence."""
         self.starts = set(filter(self._starts_sentence, self.stops))
-        """The numbers of the words that start a sentence."""
-        opening = self.gaps[0].text
-        if self.words and ".." not in opening and "…" not in opening:
+        """The numbers of the words that do start one."""
+        if self.words and self._opens_with_sentence():
             self.starts.add(0)
+        has_bracket = ")" in split.text or "]" in split.text
+        offsets = split.offsets() if has_bracket else []
+        for label in _LABELS(split.text) if has_bracket else ():
+            after = bisect_left(offsets, label.end())
+            if self.shapes[after : after + 1] not in ("", LOWER):
+                self.starts.add(after)
+
+    def is_boundary(self, number: int) -> bool:
+        """Return whether a sentence or a label ends before this word, or the line does."""
+        is_edge = number in (0, len(self.words))
+        return is_edge or number in self.starts or self.gaps[number].stop == PAUSE
 
     def _starts_sentence(self, number: int) -> bool:
         stop, before = self.gaps[number].stop, self.words[number - 1]
+        if stop == BRANCH:
+            return not self.is_fragment
         return stop == END or (stop == DOT and not before.is_abbreviation)
 
-    def follows_number(self, number: int) -> bool:
-        """Whether a word stands where a unit would."""
-        return (
-            number > 0
-            and self.gaps[number].text in (" ", " °", "°")
-            and not self.words[number - 1].typed[-1].isalpha()
-        )
+    def _opens_with_sentence(self) -> bool:
+        opening, first = self.gaps[0].text, self.words[0].typed
+        if ".." in opening or "…" in opening:
+            return False
+        if self.shapes[0] != LOWER:
+            return True
+        is_label = "[" in opening or ("(" in opening and UPPER in self.shapes)
+        if is_label or (len(first) == 1 and self.gaps[1].text == "."):  # e.g.
+            return False
+        is_short = len(self.words) <= _LONGEST_BARE_FRAGMENT
+        return self.is_finished or not (is_short or first in _CONTINUING)

@@ -5,11 +5,19 @@ a line of any length takes linear time.
 """
 
 import re
+from collections.abc import Iterable, Iterator
+
+from casemt.restoring.symbols import find_symbols
 
 OPAQUE = "\x01"
 """Stands for a span that takes the place of a word."""
 INVISIBLE = "\x00"
 """Stands for markup."""
+SENTENCE_BREAK = "\x02"
+"""Stands for markup after which a sentence starts."""
+
+Span = tuple[int, int, str]
+"""The start and end of a protected span, and the character that stands for it."""
 
 
 def _braces(depth: int) -> str:
@@ -20,15 +28,18 @@ def _braces(depth: int) -> str:
 _REST = r"""(?:[.,;:!?')\]]*+[^\s<>".,;:!?')\]])*+"""  # of an address, but not a full stop after it
 _MARKUP = (
     r"<!--.{0,500}?-->",
-    r"<(?:[/!?] ?)?\w[^<>]*+>",
-    r"< /? ?\w++ ?/?>",
+    r"(?!(?<=\w)<\w++ [\w ]++>\w)"  # not "a<b and c>d"
+    r"<(?:[/!?] ?)?[^\W\d](?:(?=[^<>=]*+=)[^<>]*+|[^<>]*+(?<! ))>",  # not "<5 and >9"
+    r"</?\d++/?>",
+    r"< ?/? ?[^\W\d]\w*+ ?/?>",
+    r"\{\\[^{}]*+\}",  # a subtitle's override
     r"&#?\w++;",
     r"\[/\w++\]|\[[biu]\]|\[\w++=[^\[\]]*+\]",
-    r"\\u[0-9a-fA-F]{4}|\\[nrt]",
+    r"\\(?:u[0-9a-fA-F]{4}|U[0-9a-fA-F]{8}|x[0-9a-fA-F]{2}|[nrtNh]|[A-Za-z](?![A-Za-z]))",
 )
 _PLACEHOLDERS = (
     r"<code>[^<]*+</code>|`[^`\s][^`]*+`(?!\w)",
-    rf"[$%#]?{_braces(5)}",
+    rf"[$%#]?(?!\{{\\){_braces(5)}",
     r"<%[^<>]*+>|\[\[[^\[\]]*+\]\]|\[\w++\]|\$\([^()]*+\)",
     r"%[A-Za-z_]\w++%(?![A-Za-z])",
     r"(?<!\d)%(?:\(\w++\)|<\w++>|\d++\$)?[-+#]?[\d*]*+(?:\.[\d*]++)?(?:hh?|ll?|z)?[A-Za-z@]",
@@ -62,6 +73,8 @@ _NAMED = re.compile(
     r"@|[^\W_]_++[^\W_]|^__"  # an e-mail address or identifier
     r"|\w\w\.[^\W\d_]{2}|(?i:\.(?:com?|org|net)\b|^localhost$)|\d(?:\.\d++){3}"  # a file or host
 ).search
+_ICU = re.compile(r"\{\s*+\w++\s*+,\s*+(?:plural|select|selectordinal)\s*+,").match
+_BRANCHES = re.compile(_braces(4)).finditer
 _PATH = re.compile(rf"(?::\d++)?(?:[/?#\\]{_REST})?").match
 _PARTS = re.compile(r"[^-+./_]+")
 _HAS_DIGIT = re.compile(r"\d").search
@@ -71,7 +84,7 @@ _SHORTEST_WORD_AFTER_A_NUMBER = 3  # 10-day
 
 
 def _code_length(token: str) -> int:
-    """How much of a token's start is a code: all of XK-450B, and none of 10-year-old or 20th."""
+    """Return how much of a token's start is a code: all of XK-450B, and none of 10-year-old."""
     end, is_code = 0, False
     for part in _PARTS.finditer(token):
         text = part[0]
@@ -92,33 +105,63 @@ def _code_length(token: str) -> int:
 
 
 def _next_match(line: str, start: int) -> re.Match[str] | None:
-    """A span's first token has a hint, so the search can begin at the next token that has."""
+    """Find the next span. Its first token has a hint, so the search begins at such a token."""
     hint = _HINT(line, start)
     return hint and _SPAN.search(line, max(start, line.rfind(" ", start, hint.start())))
 
 
-def spans(line: str) -> list[tuple[int, int, str]]:
-    """The start and end of each protected span, and the character that stands for it."""
-    found, end = [], 0
+def _token_spans(line: str) -> Iterator[Span]:
+    """Yield the addresses, placeholders, markup and codes, in order."""
+    end = 0
     while match := _next_match(line, end):
         start, end = match.span()
-        if match.lastgroup != "joined":
-            found.append((start, end, INVISIBLE if match.lastgroup == "markup" else OPAQUE))
+        if match.lastgroup == "markup":
+            yield start, end, INVISIBLE
+        elif match.lastgroup != "joined":
+            yield from _icu_spans(line, start, end) if _ICU(line, start) else [(start, end, OPAQUE)]
         elif _NAMED(match[0]):
             end = path.end() if (path := _PATH(line, end)) else end
-            found.append((start, end, OPAQUE))
+            yield start, end, OPAQUE
         elif length := _code_length(match[0]):
-            found.append((start, start + length, OPAQUE))
+            yield start, start + length, OPAQUE
+
+
+def _icu_spans(line: str, start: int, end: int) -> Iterator[Span]:
+    """Yield the syntax of an ICU plural or select. The messages in its branches are text."""
+    before = line[max(start - 3, 0) : start].rstrip()
+    between_branches = SENTENCE_BREAK if before[-1:] in ".!?{" else INVISIBLE
+    done, stand_in = start, INVISIBLE
+    for branch in _BRANCHES(line, start + 1, end):
+        first, last = branch.start() + 1, branch.end() - 1
+        yield done, first, stand_in
+        message = line[first:last]
+        numbers = [(*number.span(), OPAQUE) for number in re.finditer("#", message)]
+        yield from ((first + a, first + b, c) for a, b, c in spans(message, numbers))
+        done, stand_in = last, between_branches
+    yield done, end, INVISIBLE
+
+
+def spans(line: str, extra: Iterable[Span] = ()) -> list[Span]:
+    """Return the protected spans of a line and the `extra` ones, in order and without overlaps."""
+    symbols = [(*symbol.span(), OPAQUE) for symbol in find_symbols(line)]
+    found: list[Span] = []
+    done = 0
+    for start, end, stand_in in sorted([*_token_spans(line), *symbols, *extra], key=_outer_first):
+        if end > max(start, done):
+            found.append((max(start, done), end, stand_in))
+            done = end
     return found
 
 
-def masked(line: str) -> str:
-    """The line at its own length, with each protected span blotted out."""
-    if not (found := spans(line)):
-        return line
+def _outer_first(span: Span) -> tuple[int, int]:
+    return span[0], -span[1]
+
+
+def masked(line: str, protected: Iterable[Span]) -> str:
+    """Return the line at its own length, with each protected span blotted out."""
     pieces: list[str] = []
     done = 0
-    for start, end, stand_in in found:
+    for start, end, stand_in in protected:
         pieces += line[done:start], stand_in * (end - start)
         done = end
     return "".join(pieces) + line[done:]

@@ -1,139 +1,186 @@
 """Gives a line its natural case before translation, and its capitals back afterwards."""
 
 import random
-import re
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from dataclasses import asdict, dataclass, field
+from itertools import chain
 from pathlib import Path
 
 from casemt.errors import CasemtError
 from casemt.io import stored
-from casemt.restoring import recasing
+from casemt.io.lines import batched
+from casemt.restoring import fitting
 from casemt.restoring.alignment import Alignment
-from casemt.restoring.capitals import recapitalized
-from casemt.restoring.context import ContextModel
-from casemt.restoring.judging import Judge, Verdict, rules_out_title_case
-from casemt.restoring.lexicon import Lexicon, count_forms
+from casemt.restoring.capitals import Carrier, with_labels_in_capitals
+from casemt.restoring.judging import is_in_capitals, judge
 from casemt.restoring.line import Line
-from casemt.restoring.recasing import RecasingModel
-from casemt.restoring.words import WORD, Split
+from casemt.restoring.models import features, trigram
+from casemt.restoring.models.context import ContextModel
+from casemt.restoring.models.protocol import Odds, WordModel
+from casemt.restoring.protected import OPAQUE, spans
+from casemt.restoring.sampling import even_sample
+from casemt.restoring.screening import Screen
+from casemt.restoring.terms import Match, Options, Terms, cuts_into, with_terms
+from casemt.restoring.verdict import Verdict
+from casemt.restoring.words import CASELESS, Split
 from casemt.text.case import case_of
-from casemt.text.memo import Memo
-from casemt.text.title import MINOR_WORDS
 
 MANIFEST = "restorer.json"
-SAMPLE_CHARACTERS = 60_000_000
-_ROW_OVERHEAD = 20  # so that very short rows are bounded in number too
-_LONGEST_TRAINING_LINE = 5000
-_SMALL_AFTER_STOP = re.compile(r"[.!?¿¡。！？](?:(?<![.!?])|\W{1,9}+[^\W\dA-Z]|<)").search
-_DOUBTFUL, _SMALL, _PLAIN = range(3)
+FITTED, PRETRAINED, COMBINED = "fitted", "pretrained", "combined"
+_BATCH_LINES = 256
+_NO_OPTIONS = Options()
+
+Langs = tuple[str, str]
 
 
 @dataclass(frozen=True, slots=True)
 class Restored:
+    """A line that is ready for translation."""
+
     typed: str
     """The line as given."""
     text: str
     """The line in natural case."""
     verdict: Verdict | None = field(default=None, repr=False, compare=False)
+    """How it was typed, if that matters to its translation."""
 
 
 class Restorer:
+    """A word model, with the judging before it and the word alignment after. It never changes."""
+
     def __init__(
-        self,
-        langs: tuple[str, str],
-        lexicon: Lexicon,
-        model: ContextModel | RecasingModel,
-        ties: Alignment,
+        self, langs: Langs, model: WordModel, alignment: Alignment, options: Options = _NO_OPTIONS
     ) -> None:
-        self.langs = langs
-        self._lexicon, self._model, self._alignment = lexicon, model, ties
-        self._glance = Memo(self._glance_at)
+        self.langs, self.model, self.options = langs, model, options
+        self._alignment, self._screen = alignment, Screen(model.lexicon)
+        self._terms = Terms(options.terms, case_of(langs[0]))
 
     @classmethod
-    def fit(cls, langs: tuple[str, str], rows: Callable[[], Iterable[Sequence[str]]]) -> "Restorer":
+    def fit(cls, langs: Langs, rows: Callable[[], Iterable[Sequence[str]]]) -> "Restorer":
         """Learn from an even sample of rows: a source line and, optionally, its translation."""
-        sample = _sample(rows())
-        lines = [row[0] for row in sample if _looks_natural(row[0])]
-        lexicon = Lexicon.of(langs[0], count_forms(lines))
-        model = ContextModel.fit(lexicon, lines)
+        sample = even_sample(rows())
+        model = fitting.fit_model(langs[0], [row[0] for row in sample])
         random.Random(0).shuffle(sample)
-        return cls(langs, lexicon, model, Alignment.fit(row for row in sample if len(row) > 1))
-
-    def save(self, folder: Path) -> None:
-        assert isinstance(self._model, ContextModel), "one of format 1 is copied, never saved"
-        folder.mkdir(parents=True, exist_ok=True)
-        for part in (self._lexicon, self._model, self._alignment):
-            part.save(folder)
-        stored.seal(folder / MANIFEST, {"src": self.langs[0], "tgt": self.langs[1]})
+        return cls(langs, model, Alignment.fit(row for row in sample if len(row) > 1))
 
     @classmethod
-    def load(cls, folder: Path, langs: tuple[str, str] | None = None) -> "Restorer":
+    def pretrained(cls, langs: Langs, encoder: Path | None = None) -> "Restorer":
+        """Load the restorer that needs no fitting, from the hub or from the folder `encoder`."""
+        from casemt.restoring.models.pretrained import PretrainedModel
+
+        return cls(langs, PretrainedModel(langs[0], encoder), Alignment({}))
+
+    def with_pretrained(self, encoder: Path | None = None) -> "Restorer":
+        """Return this restorer with the pretrained word model beside its own."""
+        from casemt.restoring.models.pretrained import CombinedModel, PretrainedModel
+
+        if isinstance(self.model, CombinedModel | PretrainedModel):
+            return self
+        model = CombinedModel(self.model, PretrainedModel(self.langs[0], encoder))
+        return Restorer(self.langs, model, self._alignment, self.options)
+
+    def with_options(self, options: Options, target: str | None = None) -> "Restorer":
+        """Return this restorer with more options, and perhaps for another target language."""
+        langs = self.langs[0], target or self.langs[1]
+        alignment = self._alignment if langs == self.langs else Alignment({})
+        return Restorer(langs, self.model, alignment, self.options | options)
+
+    def save(self, folder: Path, kind: str = FITTED, encoder: Path | None = None) -> None:
+        assert isinstance(self.model, ContextModel), "only a newly fitted model has files to save"
+        folder.mkdir(parents=True, exist_ok=True)
+        for part in (self.model.lexicon, self.model, self._alignment):
+            part.save(folder)
+        write_manifest(folder, self.langs, kind, self.options, encoder)
+
+    @classmethod
+    def load(
+        cls, folder: Path, langs: Langs | None = None, encoder: Path | None = None
+    ) -> "Restorer":
         """Open a saved restorer. One of format 1 has no manifest, and needs `langs`."""
-        if langs and not (folder / MANIFEST).exists() and (folder / recasing.FILE).exists():
-            try:
-                model = RecasingModel(langs[0], folder)
-                return cls(langs, model.lexicon, model, Alignment({}))
-            except (OSError, ValueError, LookupError, EOFError) as error:
-                raise CasemtError(f"The restorer in {folder} is damaged ({error!r}).") from error
+        if langs and not (folder / MANIFEST).exists() and (folder / trigram.FILE).exists():
+            return cls(langs, trigram.RecaserModel(langs[0], folder), Alignment({}))
         with stored.unsealed(folder / MANIFEST, "a restorer") as manifest:
-            langs = manifest["src"], manifest["tgt"]
-            lexicon = Lexicon.load(langs[0], folder)
-            return cls(langs, lexicon, ContextModel.load(lexicon, folder), Alignment.load(folder))
+            langs, kind = (manifest["src"], manifest["tgt"]), manifest.get("model", FITTED)
+            options = Options.of(**manifest.get("options", {}))
+            if manifest.get("features", 1) != features.VERSION:
+                raise CasemtError(
+                    f"The restorer in {folder} was fitted on word features that this casemt "
+                    "does not have. Upgrade casemt, or fit the restorer again."
+                )
+            # An export may have left the machine that has its study's encoder.
+            if not encoder and "encoder" in manifest and Path(manifest["encoder"]).is_dir():
+                encoder = Path(manifest["encoder"])
+            if kind != PRETRAINED:
+                model = ContextModel.load(langs[0], folder)
+                fitted = cls(langs, model, Alignment.load(folder), options)
+        if kind == PRETRAINED:
+            return cls.pretrained(langs, encoder).with_options(options)
+        return fitted.with_pretrained(encoder) if kind == COMBINED else fitted
 
     def restore(self, line: str) -> Restored:
-        return Restored(line, line) if self._is_plainly_natural(line) else self._judged(line)
+        return self.restore_all([line])[0]
+
+    def stream(self, lines: Iterable[str]) -> Iterator[Restored]:
+        """Restore a list in batches, and any other lines one by one, as they may be arriving."""
+        size = _BATCH_LINES if isinstance(lines, Sequence) else 1
+        return chain.from_iterable(map(self.restore_all, batched(lines, size)))
+
+    def restore_all(self, lines: Sequence[str]) -> list[Restored]:
+        """Restore a batch of lines. Only those that may need a change reach the word model."""
+        doubtful = {}
+        for text in lines:
+            if text not in doubtful and not self._screen.is_plainly_natural(text):
+                split, terms = self._split(text)
+                line = Line(split, self.model.lexicon)
+                is_allowed = not self.options.only_capitals or is_in_capitals(line.shapes)
+                if line.shapes.strip(CASELESS) and is_allowed:
+                    doubtful[text] = line, terms
+        odds = self.model.odds([line for line, _ in doubtful.values()]) if doubtful else []
+        judged = {
+            text: self._judged(line, line_odds, terms)
+            for (text, (line, terms)), line_odds in zip(doubtful.items(), odds, strict=True)
+        }
+        return [judged.get(text) or Restored(text, text) for text in lines]
+
+    def _split(self, text: str) -> tuple[Split, list[Match]]:
+        """Return a line's words, and its misspelled terms. The other terms are protected."""
+        protected, terms = self.options.protected(text), self._terms.find(text)
+        if terms:
+            fixed, users = spans(text, protected), {span[:2] for span in protected}
+            terms = [term for term in terms if not (cuts_into(term, fixed) or term[:2] in users)]
+            protected += [(a, b, OPAQUE) for a, b, spelling in terms if text[a:b] == spelling]
+        misspelled = [term for term in terms if text[term.start : term.end] != term.spelling]
+        return Split(text, protected), misspelled
+
+    def _judged(self, line: Line, odds: Odds, terms: list[Match]) -> Restored:
+        typed, verdict = line.split.text, judge(line, odds, self.model.lexicon)
+        if self.options.only_capitals and not verdict.is_wholly_in_capitals:
+            return Restored(typed, typed)
+        text = (
+            with_terms(line, verdict, terms) if terms else line.split.rewritten(verdict.spellings)
+        )
+        return Restored(typed, text, verdict if verdict.affects_translation else None)
 
     def recapitalize(self, restored: Restored, translation: str) -> str:
-        """The translation of `restored.text`, with the capitals of `restored.typed`."""
-        if not (restored.verdict and restored.verdict.shouted):
+        """Return the translation of `restored.text`, with the case of `restored.typed`."""
+        if "[" in restored.typed and (restored.verdict or not self.options.only_capitals):
+            case = case_of(self.langs[1])
+            translation = with_labels_in_capitals(restored.typed, translation, case)
+        if not restored.verdict:
             return translation
-        case = case_of(self.langs[1])
-        return recapitalized(restored.typed, restored.verdict, translation, self._alignment, case)
-
-    def _judged(self, line: str) -> Restored:
-        split = Split(line)
-        if not split.words:
-            return Restored(line, line)
-        words = Line(split, self._lexicon)
-        verdict = Judge(words, self._model.odds(words), self._lexicon).verdict()
-        return Restored(line, split.rewritten(verdict.spellings), verdict)
-
-    def _is_plainly_natural(self, line: str) -> bool:
-        """A quick look that spares most ordinary lines the model."""
-        if line.isupper() or not line.lstrip("\"'“„‘«»(-– ")[:1].isupper():
-            return False
-        glances = set(map(self._glance.__getitem__, line.split()))
-        return _SMALL in glances and _DOUBTFUL not in glances and not _SMALL_AFTER_STOP(line)
-
-    def _glance_at(self, token: str) -> int:
-        words = [token] if token.isalpha() else WORD.findall(token.replace("_", " "))
-        if any(map(self._lexicon.may_be_wrong, words)):
-            return _DOUBTFUL
-        return _SMALL if rules_out_title_case(token.rstrip(".,;:!?")) else _PLAIN
+        if translation == restored.text and restored.verdict.is_wholly_in_capitals:
+            return restored.typed  # with its ß, its Turkish dots and all
+        source, _ = self._split(restored.typed)
+        target = Split(translation, self.options.protected(translation))
+        carrier = Carrier(source, restored.verdict, target, self._alignment, self.langs[1])
+        return target.rewritten(carrier.words(restored.text))
 
 
-def _looks_natural(line: str) -> bool:
-    """Neither ALL CAPS, all lower case nor Title Case, or nearly so."""
-    tokens = line.split()
-    capitals = sum(map(str.isupper, tokens))
-    small = sum(token.islower() and token not in MINOR_WORDS for token in tokens)
-    return not line.islower() and (small > capitals // 2 or (len(tokens) < 3 and not capitals))
-
-
-def _sample(rows: Iterable[Sequence[str]]) -> list[Sequence[str]]:
-    """Every row, or every second, or fourth, and so on: as many as the limit allows."""
-
-    def size(row: Sequence[str]) -> int:
-        return sum(map(len, row)) + _ROW_OVERHEAD
-
-    sample: list[Sequence[str]] = []
-    step, characters = 1, 0
-    for number, row in enumerate(rows):
-        if number % step == 0:
-            sample.append(tuple(side[:_LONGEST_TRAINING_LINE] for side in row[:2]))
-            characters += size(sample[-1])
-            if characters > SAMPLE_CHARACTERS * len(sample[-1]):
-                sample, step = sample[::2], step * 2
-                characters = sum(map(size, sample))
-    return sample
+def write_manifest(
+    folder: Path, langs: Langs, kind: str, options: Options, encoder: Path | None = None
+) -> None:
+    """Seal a restorer's folder. That of a pretrained restorer holds nothing else."""
+    content = {"src": langs[0], "tgt": langs[1], "model": kind, "options": asdict(options)}
+    version = {} if kind == PRETRAINED else {"features": features.VERSION}
+    place = {"encoder": str(encoder.resolve())} if encoder else {}
+    stored.seal(folder / MANIFEST, content | version | place)

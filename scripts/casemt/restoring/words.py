@@ -2,10 +2,11 @@
 
 import re
 import zlib
+from collections.abc import Iterable
 from dataclasses import dataclass
 from itertools import accumulate, pairwise
 
-from casemt.restoring.protected import INVISIBLE, OPAQUE, masked
+from casemt.restoring.protected import INVISIBLE, OPAQUE, SENTENCE_BREAK, Span, masked, spans
 from casemt.text.memo import Memo
 
 _LONGEST_WORD = 64  # bounds what is cached for each
@@ -19,7 +20,10 @@ QUOTE = "quote"  # opens one, so a sentence may start
 PAUSE = "pause"  # a colon or dash, as after a label
 DOT = "dot"  # ends it, unless after an abbreviation
 END = "end"
+BRANCH = "branch"  # of an ICU plural, which starts as the line does
+_CLAUSE_MARK = re.compile(r"[,;)\]][\s\0]|[\s\0][(\[]|[，；、]").search
 _STOPS = {
+    BRANCH: re.compile(SENTENCE_BREAK),
     END: re.compile(r"[!?][\s\0]|[¿¡。！？]|(?<!\.)\.[\"'”“’»«)]{1,3}[\s\0]"),
     DOT: re.compile(r"(?<!\.)\.[\s\0](?!\.)"),
     PAUSE: re.compile(r":[\s\0]|：|\s[-–—|]{1,2}\s|[!?.…][\"'”“’»«)]{0,3}\s"),
@@ -31,14 +35,17 @@ _STOPS = {
 class Gap:
     stop: str
     has_space: bool
+    is_empty: bool
+    ends_clause: bool
+    """Whether it has a stop other than an opening quote, or a comma, semicolon or bracket."""
     text: str
-    """Without markup, and with one kind of space."""
+    """The gap without markup, and with one kind of space."""
     code: bytes
     """A hash of the text."""
 
 
 def shape_of(word: str) -> str:
-    """`LETTER` is a lone capital. Typed capitals often keep ß, so `UPPER` allows it."""
+    """Return a word's shape. `LETTER` is a lone capital, and `UPPER` allows ß, as typists do."""
     if word.islower():
         return LOWER
     if word.replace("ß", "").isupper():
@@ -50,8 +57,10 @@ def shape_of(word: str) -> str:
 
 def _gap(typed: str) -> Gap:
     stop = next((stop for stop, marks in _STOPS.items() if marks.search(typed)), "")
-    text = re.sub(r"\s+", " ", typed.replace(INVISIBLE, "") or " ")
-    return Gap(stop, " " in text, text, zlib.crc32(text.encode(errors="replace")).to_bytes(4))
+    text = re.sub(r"\s+", " ", typed.replace(INVISIBLE, "").replace(SENTENCE_BREAK, " ") or " ")
+    ends_clause = stop not in ("", QUOTE) or bool(_CLAUSE_MARK(typed))
+    code = zlib.crc32(text.encode(errors="replace")).to_bytes(4)
+    return Gap(stop, " " in text, not typed, ends_clause, text, code)
 
 
 _GAPS = Memo(_gap)
@@ -60,23 +69,28 @@ _GAPS = Memo(_gap)
 class Split:
     """A line's words, among which a protected span is a word without letters."""
 
-    def __init__(self, line: str) -> None:
-        hidden = masked(line).replace("_", "*")
+    def __init__(self, line: str, also_protected: Iterable[Span] = ()) -> None:
+        self.text, self.spans = line, spans(line, also_protected)
+        hidden = masked(line, self.spans).replace("_", "*")
         parts = WORD.split(hidden)
         self.words: list[str] = parts[1::2]
         self.gaps = list(map(_GAPS.__getitem__, parts[0::2]))
-        """The one before each word, then the one after the last."""
+        """The gap before each word, then the one after the last."""
         self._is_masked = hidden != line
         if self._is_masked:
             parts = [line[a:b] for a, b in pairwise(accumulate(map(len, parts), initial=0))]
         self._parts = parts
 
+    def typed(self, number: int) -> str:
+        """Return a word as the line has it, even if it is a protected span."""
+        return self._parts[2 * number + 1]
+
     def offsets(self) -> list[int]:
-        """Where each word starts in the line."""
+        """Return where each word starts in the line."""
         return list(accumulate(map(len, self._parts)))[:-1:2]
 
     def rewritten(self, words: list[str]) -> str:
-        """The line with these words in place of its own."""
+        """Return the line with these words in place of its own. Protected spans stay."""
         parts = self._parts.copy()
         if self._is_masked:
             words = [

@@ -19,6 +19,7 @@ from casemt.runtime.digests import Digests, sha256
 LIBRARIES = {
     "casemt.marian.decoding": "pymarian",
     "casemt.metrics.comet": "pymarian",
+    "casemt.restoring.models.pretrained": "ctranslate2",
     "casemt.sources.mtdata_index": "mtdata",
     "fasttext": "fasttext-numpy2",
     "sentence_transformers": "sentence-transformers",

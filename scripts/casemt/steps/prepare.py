@@ -9,6 +9,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
 
+from casemt.config.restorer import RestorerSettings
 from casemt.corpus.augment import augment
 from casemt.corpus.shards import PAIRS, SUMMARY, Pair, read_pairs
 from casemt.errors import CasemtError
@@ -23,6 +24,7 @@ from casemt.io.lines import (
 from casemt.io.progress import batches_with_progress
 from casemt.methods.method import SIDES, Method, Settings, TextOf
 from casemt.methods.tokenizers import MosesWmt
+from casemt.sources.download import Downloader
 from casemt.study.sets import Set
 from casemt.text.languages import langs_of
 
@@ -89,11 +91,19 @@ def fit(
 
 
 def fit_restorer(
-    shards: list[Path], text: TrainingText, case_sample: int | None, out: Path
+    shards: list[Path],
+    text: TrainingText,
+    case_sample: int | None,
+    settings: RestorerSettings,
+    downloader: Downloader,
+    out: Path,
 ) -> None:
     # Imported here, so that an edit to the restorer does not redo the other steps of this module.
-    from casemt.restoring.restorer import Restorer
+    from casemt.restoring.models import encoder
+    from casemt.restoring.restorer import FITTED, PRETRAINED, Restorer, write_manifest
+    from casemt.restoring.terms import Options
 
+    options = Options.of(settings.term_list, settings.protect, settings.only_capitals)
     langs = langs_of(text.direction)
 
     def rows() -> Iterator[Pair]:
@@ -103,8 +113,14 @@ def fit_restorer(
         first, second = (MosesWmt(lang).detokenize for lang in langs)  # it will be given raw text
         return ((first(source), second(target)) for source, target in pairs)
 
+    if settings.needs_encoder:  # download it now, and not in several jobs at once
+        encoder.locate(settings.encoder_folder, downloader.offline)
     with atomic_folder(out) as folder:
-        Restorer.fit(langs, rows).save(folder)
+        if not settings.needs_text:
+            write_manifest(folder, langs, PRETRAINED, options, settings.encoder_folder)
+        else:
+            fitted = Restorer.fit(langs, rows).with_options(options)
+            fitted.save(folder, settings.model or FITTED, settings.encoder_folder)
 
 
 def encode(shard: Path, earlier: list[Path], method: Path, text: TrainingText, out: Path) -> None:

@@ -18,9 +18,11 @@ _CONFIG_KEYS = {
 }
 
 
-def _of_system(plan: Plan, system: System) -> dict[str, Any]:
+def _of_system(plan: Plan, direction: str, system: System) -> dict[str, Any]:
     fields = asdict(system.base)
     settings = fields.pop("settings", {}) | {"restore": system.restores}
+    if system.restores:
+        settings["restorer"] = plan.restorer(direction).model_dump(mode="json")
     if isinstance(system.base, Model):
         settings |= plan.config.model_dump(include={"subword_sample", "case_sample"})
     settings |= {_CONFIG_KEYS.get(name, name): value for name, value in fields.items()}
@@ -30,7 +32,7 @@ def _of_system(plan: Plan, system: System) -> dict[str, Any]:
 def settings_in_force(plan: Plan) -> dict[str, Any]:
     """Return the `settings` of each system by direction, and the `shared_settings` of all."""
     by_direction = {
-        direction: {name: _of_system(plan, system) for name, system in systems.items()}
+        direction: {name: _of_system(plan, direction, system) for name, system in systems.items()}
         for direction, systems in plan.systems.items()
     }
     return {

@@ -7,6 +7,7 @@ from itertools import chain
 from pathlib import Path
 from typing import Any
 
+from casemt.config.restorer import RestorerSettings
 from casemt.config.schema import Config, Only, Pair, Recipe, SetSource, SystemName
 from casemt.formats.opening import without_member
 from casemt.sources.download import Downloader
@@ -146,6 +147,12 @@ class Plan:
         wanted = {*map(set_folder, exclude), *({DEV} & set(exclude)), *self.holdouts(pair)}
         directions = sorted(self.directions_of(pair))
         return [(d, folder) for d in directions for folder in sorted(wanted & set(self.sets(d)))]
+
+    def restorer(self, direction: str) -> RestorerSettings:
+        """Return the settings of a direction's restorer, which is fitted if there is text."""
+        given = self.config.restorer
+        default = "fitted" if self.pair(direction).train else "pretrained"
+        return given.model_copy(update={"model": given.model or default})
 
     def is_tokenized(self, direction: str) -> bool:
         return any(source.preprocessed for source in self.pair(direction).train[:1])

@@ -12,6 +12,7 @@ from casemt.marian import history
 from casemt.marian.checkpoints import BEST
 from casemt.marian.options import check_dimensions, is_pre_norm, known_faults
 from casemt.methods.registry import METHODS, method_names, provider_of
+from casemt.restoring.models import encoder
 from casemt.study.checks import Problems, check_file, under
 from casemt.study.plan import Plan
 from casemt.study.systems import lineage, resolve
@@ -81,10 +82,29 @@ def _listing_problems(key: str, listed: str, pair_name: str, plan: Plan) -> Prob
     elif not external:
         settings = f"methods.{name.base}" if name.base in config.methods else "tokenizer/segmenter"
         yield from under(settings, resolve, plan, pair_name, listed)
-    if not pair.train and (name.restore or not external):
+    needs_text = name.restore and plan.restorer(pair_name).needs_text
+    if not pair.train and (needs_text or not external):
         yield f"pairs.{pair_name}.train: This key is required, to fit {listed}."
     if not pair.dev and not external:
         yield f"pairs.{pair_name}.dev: This key is required to train. Try 'dev: {{holdout: 500}}'."
+
+
+def _restorer_problems(plan: Plan) -> Problems:
+    settings = plan.config.restorer
+    if settings.terms or settings.protect:
+        from casemt.restoring.terms import Options  # here, since its import slows a dry run
+
+        yield from under("restorer.protect", Options.of, (), settings.protect)
+        if isinstance(settings.terms, str) and not Path(settings.terms).is_file():
+            yield f"restorer.terms: There is no file '{settings.terms}'. Name one, or give a list."
+        else:
+            yield from under("restorer.terms", Options.of, settings.term_list)
+    if settings.encoder:
+        yield from under("restorer.encoder", encoder.locate, settings.encoder_folder)
+    for pair in plan.config.pairs:
+        restores = any(SystemName.parse(name).restore for name in plan.listed_systems(pair))
+        if restores and plan.restorer(pair).needs_encoder:
+            yield from under(f"restorer (for {pair})", encoder.require_libraries)
 
 
 def naming_problems(plan: Plan) -> Problems:
@@ -100,6 +120,7 @@ def naming_problems(plan: Plan) -> Problems:
         key = f"pairs.{pair_name}.systems" if pair.systems else "systems"
         for number, listed in enumerate(plan.listed_systems(pair_name)):
             yield from _listing_problems(f"{key}.{number}", listed, pair_name, plan)
+    yield from _restorer_problems(plan)
     everyone = [name for pair in config.pairs for name in plan.listed_systems(pair)]
     if config.baseline and config.baseline not in everyone:
         yield f"baseline: {config.baseline} is not among the systems."

@@ -19,6 +19,7 @@ _CASELESS = frozenset(
     "am ar as bn bo ckb dv dz fa gu he hi ja km kn ko lo ml mr my ne or pa ps sa sd si "  # noqa: SIM905
     "ta te th ti ug ur yi yue zh".split()
 )
+CAPITALISES_NOUNS = frozenset(["de", "lb", "gsw", "nds"])
 _DOT_ABOVE = "\u0307"
 
 

@@ -16,14 +16,14 @@ class Memo(dict[str, V], Generic[V]):
     bound covers characters too: in unspaced scripts a "word" is a whole line.
     """
 
-    def __init__(self, compute: Callable[[str], V]) -> None:
+    def __init__(self, compute: Callable[[str], V], most_entries: int | None = None) -> None:
         super().__init__()
-        self._compute = compute
+        self._compute, self._most_entries = compute, most_entries
         self._characters = 0
 
     def __missing__(self, word: str) -> V:
         self._characters += len(word)
-        if self._characters > MAX_CHARACTERS or len(self) >= MAX_ENTRIES:
+        if self._characters > MAX_CHARACTERS or len(self) >= (self._most_entries or MAX_ENTRIES):
             self.clear()
             self._characters = len(word)
         value = self[word] = self._compute(word)

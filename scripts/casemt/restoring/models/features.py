@@ -14,6 +14,9 @@ from casemt.restoring.words import CASELESS
 
 Table = NDArray[np.uint32]
 
+VERSION = 1
+"""A stored restorer's weights fit only the features that it was fitted on. To change a trait, a
+template, a hash or a key, raise this number and keep the old features for the old one."""
 REACH = 2  # words on either side
 _TRAITS = "gap counts word kind end2 end3 end4 start outline stem head".split()  # noqa: SIM905
 _CODES = struct.Struct(f"<{len(_TRAITS) - 1}I")  # of a word's traits
@@ -39,7 +42,7 @@ _VOWELS = frozenset("AEIOUYÁÀÂÄÅÉÈÊÍİÓÔÖØÚÜАЕИОУЫЭЮЯІ�
 
 
 def _factors() -> Table:
-    """For each template, a random odd factor at each column of a window that it joins."""
+    """Return for each template a random odd factor at each column of a window that it joins."""
     factors = np.zeros((len(_TEMPLATES), _WINDOW_SIZE // 4), np.uint32)
     for row, template in zip(factors, _TEMPLATES, strict=True):
         for trait, offset in re.findall(r"(\w+)([-+]\d)?", template):
@@ -52,7 +55,7 @@ _FACTORS = _factors()
 
 
 def doubtful(line: Line, described: list[bytes]) -> list[int]:
-    """The words that need the model. Any word may be capitalised after a colon or quote."""
+    """Return the words that need the model. Any word may be capitalised after a colon or quote."""
     found = {number for number, codes in enumerate(described) if not codes[0] & 1}
     found.update(line.stops)
     for number in line.starts:
@@ -63,7 +66,7 @@ def doubtful(line: Line, described: list[bytes]) -> list[int]:
 
 
 def rows(line: Line, described: list[bytes]) -> bytes:
-    """The rows of a line's places, and of those beyond its ends."""
+    """Return the rows of a line's places, and of those beyond its ends."""
     parts = [NO_WORD] * (2 * len(described) + 2)
     parts[0::2] = [gap.code for gap in line.gaps]
     parts[1:-1:2] = described
@@ -73,19 +76,19 @@ def rows(line: Line, described: list[bytes]) -> bytes:
 
 
 def windows(line_rows: bytes, numbers: Iterable[int]) -> list[bytes]:
-    """The rows around each of some words."""
+    """Return the rows around each of some words."""
     return [line_rows[n * _ROW_SIZE : n * _ROW_SIZE + _WINDOW_SIZE] for n in numbers]
 
 
 def hashed(some_windows: list[bytes], bits: int) -> Table:
-    """A column of features for the middle word of each window."""
+    """Return a column of features for the middle word of each window."""
     codes: Table = np.ndarray((len(some_windows), _WINDOW_SIZE // 4), "<u4", b"".join(some_windows))
     hashes: Table = _FACTORS.dot(codes.T) >> (32 - bits)
     return hashes
 
 
 def _kind(counts: tuple[int, int, int], total: int) -> str:
-    """Roughly how a word is spelled."""
+    """Return roughly how a word is spelled."""
     small, capitalised, other = counts
     seen = small + capitalised + other
     if not seen:
@@ -112,7 +115,7 @@ class Describer:
         return word.traits
 
     def describe(self, word: Word) -> bytes:
-        """The first code is odd if the word's counts leave context nothing to decide."""
+        """Return a word's codes. The first is odd if its counts leave nothing to decide."""
         key, total, odds = word.key, word.total, word.odds
         small, capitalised, other = word.counts
         kind = CASELESS if word.shape == CASELESS else _kind(word.counts, total)
@@ -125,7 +128,7 @@ class Describer:
         return _CODES.pack(sizes + (is_sure or kind == CASELESS), *codes)
 
     def _letters(self, key: str) -> list[str]:
-        """A rare word's ends, its vowels, and the longest known words that start and end it."""
+        """Return a rare word's ends, its vowels, and the longest known words at either end."""
         known, length = self._lexicon.entries, len(key)
         outline = str(length)
         if length < 6:

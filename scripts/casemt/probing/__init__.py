@@ -1,0 +1,1 @@
+"""`casemt test`: how a translator copes with letter case, measured without references."""
