@@ -118,7 +118,7 @@ def test_only_capitals_passes_every_other_line_both_ways(words, typing, german, 
 
 @pytest.mark.parametrize(
     "line",
-    ["Tap Settings.", "Open The Door", "per month", "and 3 more items", "I will NEVER go there.", "Louis XIV"],
+    ["Tap Settings.", "Open The Door", "per month", "and 3 more items", "I will NEVER go there.", "Louis XIV", "copying the images...", "could not open %s. try again.", "set the mode in setup.cfg to on.", "Delete it? (y/n)"],
 )  # fmt: skip
 def test_correct_text_comes_back_from_a_copying_translator(stored, line):
     assert stored.translate([line], list) == [line]

@@ -47,11 +47,13 @@ class Carrier:
     def words(self, natural_source: str) -> list[str]:
         """Return the words of the translation, with the typed case."""
         words = self._target.words.copy()
-        if capitalised := set(self._verdict.capitalised):
-            for ours, theirs in self._copied():
-                if ours in capitalised and shape_of(words[theirs]) == LOWER:
-                    words[theirs] = self._case.capitalize(words[theirs])
-        if self._verdict.is_fragment and words and self._may_start_small():
+        capitalised, as_typed = set(self._verdict.capitalised), set(self._verdict.as_typed)
+        for ours, theirs in self._copied() if capitalised or as_typed else ():
+            if ours in capitalised and shape_of(words[theirs]) == LOWER:
+                words[theirs] = self._case.capitalize(words[theirs])
+            elif ours in as_typed and words[theirs] == self._verdict.spellings[ours]:
+                words[theirs] = self._source.words[ours]
+        if self._verdict.starts_small and words and self._may_start_small():
             words[0] = self._case.lower(words[0])
         # A copied name comes back as it was typed: McDONALD, and WASHINGTON even in Turkish.
         pairs = ((self._verdict.spellings[n], self._source.words[n]) for n in self._verdict.shouted)

@@ -31,8 +31,8 @@ class Evidence:
     def __init__(self, line: Line, odds: Odds, lexicon: Lexicon, rates: Rates) -> None:
         self._line, self._lexicon, self._rates = line, lexicon, rates
         self.odds = odds = odds.copy()
-        for number, word in enumerate(line.words):
-            is_suffix = number and word.shape == LOWER and line.gaps[number].is_empty  # {n}th
+        for number, word in enumerate(line.words) if LOWER in line.shapes else ():
+            is_suffix = number and line.gaps[number].is_empty and word.shape == LOWER  # {n}th
             if is_suffix or word.is_typing_error:
                 odds[number] = 1.0, 0.0, 0.0
         for number in line.starts:
@@ -40,7 +40,8 @@ class Evidence:
             if line.words[number].spellings[OTHER] == line.words[number].spellings[SMALL]:
                 other = 0.0
             odds[number] = 0.0, small + capitalised, other
-        if line.shapes[0] == LOWER and 0 not in line.starts:  # "per month", "... and then"
+        is_continuing = line.shapes[0] == LOWER and 0 not in line.starts  # "per month", "... and"
+        if is_continuing and not lexicon.is_usually_raised(line.words[0].typed):
             odds[0] = 1.0, 0.0, 0.0
         self.guesses = [
             word.spellings[
@@ -56,7 +57,9 @@ class Evidence:
         expected = small * (typed == spellings[SMALL]) + capital * (typed == spellings[CAPITALISED])
         if typed == spellings[OTHER] or typed in word.others:
             expected += other
-            if word.shape != LOWER and not self._lexicon.may_be_wrong(typed):
+            if word.shape != LOWER and (
+                word.shape not in (UPPER, MIXED) or word.is_known_exception
+            ):
                 return 1.0
         chance = expected / (small + capital + other)
         return chance + (1 - chance) * self._novelty(word)
@@ -64,7 +67,7 @@ class Evidence:
     def has_doubtful_capitals(self, part: range | None = None) -> bool:
         """Return whether the line, or a part of it, has a word in capitals that is no acronym."""
         words = self._line.words[part.start : part.stop] if part else self._line.words
-        return any(self._lexicon.may_be_wrong(w.typed) for w in words if w.shape == UPPER)
+        return any(word.shape == UPPER and not word.is_known_exception for word in words)
 
     def is_likelier_small(self, number: int) -> bool:
         return self.odds[number][SMALL] > self.odds[number][CAPITALISED]
@@ -96,8 +99,8 @@ class Evidence:
     def _may_lack_capital(self, number: int) -> bool:
         line = self._line
         word, before, after = line.words[number], line.gaps[number], line.gaps[number + 1]
-        if len(word.typed) == 1 and (after.text == "." or (number and not before.has_space)):
-            return False  # i.e.
+        if len(word.typed) == 1 and (after.text in (".", "/") or (number and not before.has_space)):
+            return False  # i.e., y/n
         if number not in line.starts:
             return self._lexicon.may_be_wrong(word.typed)
         previous = line.words[number - 1]

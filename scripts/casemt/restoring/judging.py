@@ -55,10 +55,9 @@ def judge(line: Line, odds: Odds, lexicon: Lexicon, rates: Rates = RATES) -> Ver
     """Return how a line was typed, given a word model's odds for its words."""
     evidence = Evidence(line, odds, lexicon, rates)
     if _is_surely_all_caps(line, evidence, rates):
-        guesses, everything = evidence.guesses, range(len(line.words))
-        shouted = [n for n, typed in enumerate(line.split.words) if guesses[n] != typed]
-        return Verdict(ALL_CAPS, guesses, shouted, [everything])
-    return _Channel(line, evidence, lexicon, rates).verdict()
+        everything = range(len(line.words))
+        return Verdict(ALL_CAPS, evidence.guesses, everything, [everything])
+    return _Channel(line, evidence, rates).verdict()
 
 
 def _is_surely_all_caps(line: Line, evidence: Evidence, rates: Rates) -> bool:
@@ -69,12 +68,25 @@ def _is_surely_all_caps(line: Line, evidence: Evidence, rates: Rates) -> bool:
     return any(chance < rates.upper for chance in chances) and evidence.has_doubtful_capitals()
 
 
+def _with_small_letters(line: Line, verdict: Verdict) -> Verdict:
+    """Add to a verdict the small letters that were meant: a fragment's, or a program's."""
+    is_natural, has_code = verdict.way == NATURAL, line.has_code
+    as_typed = [
+        number
+        for number, word in enumerate(line.words)
+        if word.typed != verdict.spellings[number] and word.shape in (LOWER, MIXED)
+        if has_code or (is_natural and word.shape == LOWER and number in line.starts)
+    ]
+    starts_small = line.is_fragment or (has_code and line.shapes[0] == LOWER)
+    return verdict._replace(starts_small=starts_small, as_typed=as_typed)
+
+
 class _Channel:
     """Weighs the ways of typing one line. Each `_as_` method returns a log likelihood."""
 
-    def __init__(self, line: Line, evidence: Evidence, lexicon: Lexicon, rates: Rates) -> None:
+    def __init__(self, line: Line, evidence: Evidence, rates: Rates) -> None:
         self._line, self._words, self._shapes = line, line.words, line.shapes
-        self._lexicon, self._rates, self._evidence = lexicon, rates, evidence
+        self._rates, self._evidence = rates, evidence
         self._guesses, self._everything = evidence.guesses, range(len(line.words))
         self._natural = list(map(evidence.natural, self._everything))
         self._mistyped = {
@@ -101,8 +113,10 @@ class _Channel:
             INVERTED: self._as_inverted(),
         }
         way = max(scores, key=scores.__getitem__)
-        if way in (LOWER_CASE, RANDOM):
-            return Verdict(way, guesses, is_fragment=way == LOWER_CASE and self._line.is_fragment)
+        if way == RANDOM:
+            return Verdict(way, guesses)
+        if way == LOWER_CASE:
+            return _with_small_letters(self._line, Verdict(way, guesses))
         if way == INVERTED:
             pairs = zip(self._words, guesses, strict=True)
             return Verdict(
@@ -116,7 +130,8 @@ class _Channel:
         shouted = [n for n in sorted(loud) if guesses[n] != self._words[n].typed]
         if way == ALL_CAPS or (is_in_capitals(self._shapes) and MIXED not in self._shapes):
             return Verdict(way, spellings, shouted, [everything])
-        return Verdict(way, spellings, shouted, clauses, capitalised, self._line.is_fragment)
+        verdict = Verdict(way, spellings, shouted, clauses, capitalised)
+        return _with_small_letters(self._line, verdict)
 
     def _spellings(self, loud: set[int], lowered: list[int]) -> list[str]:
         """Return the likeliest natural spellings. Words that show no fault stay as typed."""
@@ -204,7 +219,7 @@ class _Channel:
         return log(prior) + _log(c for n, c in enumerate(self._ordinary) if n not in titled)
 
     def _as_random(self) -> float:
-        if not any(w.shape == MIXED and self._lexicon.may_be_wrong(w.typed) for w in self._words):
+        if not any(word.shape == MIXED and not word.is_known_exception for word in self._words):
             return -inf
         cased = (word for word in self._words if word.shape != CASELESS)
         return log(self._rates.random) + _log(map(scrambled, cased))

@@ -32,6 +32,7 @@ UNSEEN = "0,0,0,0,0"
 _DOTS_LIKELIER = 10  # times, before a known word with I is read as one with İ
 _COMMON_LETTER = 1000  # a letter that is one word in so many is an article or the like
 _COMMON_WORD = 50_000
+_LONGEST_NEW_ACRONYM = 3
 _DIGIT = re.compile(r"\d")
 
 
@@ -80,6 +81,12 @@ class Word:
     is_typing_error: bool
     traits: bytes = b""
     """The context model keeps its description of the word here."""
+
+    @property
+    def is_known_exception(self) -> bool:
+        """Whether it is typed as it usually is, although as NATO, iPad or XIV are."""
+        is_usual = self.typed in self.others and self.counts[OTHER] * 2 > sum(self.counts)
+        return is_usual or self.spellings == (self.typed,) * 3
 
 
 class Lexicon:
@@ -151,17 +158,17 @@ class Lexicon:
         """Return how often a word was seen in each class, and in all."""
         return _parsed(self.entry(key).partition(" ")[0])[:2]
 
+    def is_usually_raised(self, small_word: str) -> bool:
+        """Return whether a word that was typed in small letters nearly always has a capital."""
+        (small, capitalised, other), _ = self.counts(self.key(small_word))
+        return capitalised + other > max(9 * small, 2)
+
     def may_be_wrong(self, typed: str) -> bool:
         """Return whether a word could be respelled inside an otherwise ordinary sentence."""
         shape = shape_of(typed)
         if shape == LOWER:
-            (small, capitalised, other), _ = self.counts(self.key(typed))
-            return capitalised + other > max(9 * small, 2)
-        if shape not in (UPPER, MIXED):
-            return False
-        word = self.word(typed)
-        is_usual = word.counts[OTHER] * 2 > sum(word.counts) and typed in word.others
-        return not (is_usual or word.spellings == (typed,) * 3)
+            return self.is_usually_raised(typed)
+        return shape in (UPPER, MIXED) and not self.word(typed).is_known_exception
 
     def is_abbreviation(self, typed: str, total: int) -> bool:
         """Return whether a word is so short that a dot after it may not end the sentence."""
@@ -196,10 +203,14 @@ class Lexicon:
         key = self.key(letters)
         numbers, *seen = self.entry(key).split()
         counts, total, odds, is_dotted = _parsed(numbers)
-        spellings = (typed,) * 3
-        if shape == LOWER and len(typed) > 1 and self._is_numeral(typed.upper(), total):
+        is_numeral = not typed.strip(names.NUMERAL_LETTERS) and self._is_numeral(
+            typed.upper(), total
+        )
+        if shape == CASELESS or (is_numeral and shape in (UPPER, LETTER)):
+            spellings = typed, typed, typed
+        elif is_numeral and shape == LOWER and len(typed) > 1:
             spellings = typed, typed.upper(), typed.upper()
-        elif shape != CASELESS and not self._is_numeral(typed, total):
+        else:
             spellings = self._spellings(letters, shape, seen)
         is_abbreviation = is_dotted or self.is_abbreviation(typed, total)
         is_error = shape == LOWER and not total and self._is_typing_error(key)
@@ -210,13 +221,10 @@ class Lexicon:
 
     def _is_typing_error(self, key: str) -> bool:
         """Return whether an unknown word is a common small one with two letters swapped."""
-        for at in range(1, len(key) - 1):
-            meant = key[:at] + key[at + 1] + key[at] + key[at + 2 :]
-            if meant in self.entries:
-                (small, capitalised, _), _ = self.counts(meant)
-                if small > capitalised and small * _COMMON_WORD > self.size:
-                    return True
-        return False
+        swaps = range(1 if len(key) > _LONGEST_NEW_ACRONYM else 0, len(key) - 1)
+        meant = (key[:at] + key[at + 1] + key[at] + key[at + 2 :] for at in swaps)
+        counts = (self.counts(word)[0] for word in meant if word in self.entries)
+        return any(small > max(capital, self.size / _COMMON_WORD) for small, capital, _ in counts)
 
     def _is_numeral(self, typed: str, total: int) -> bool:
         """Return whether capitals are a Roman numeral, and no known word such as MIX."""
@@ -224,11 +232,18 @@ class Lexicon:
             return total * _COMMON_LETTER < self.size or not total
         if not names.is_roman_numeral(typed):
             return False
-        small, capitalised, _ = self.counts(typed)[0]
-        return not (small or capitalised) or names.is_surely_numeral(typed, self.lang)
+        small, capitalised, other = self.counts(typed)[0]
+        may_be_name = capitalised > other + 1  # Xi
+        is_sure = names.is_surely_numeral(typed, self.lang) and not may_be_name
+        return is_sure or not (small or capitalised)
 
     def _spellings(self, typed: str, shape: str, seen: list[str]) -> tuple[str, str, str]:
         fold, case = self._fold, self._case
+        # Most words are the ASCII spelling that is usual, and need none of the care below.
+        small, raised = typed.lower(), typed.upper()
+        is_plain = seen == [small] and typed in (small, raised) and typed.isascii()
+        if is_plain and not (self._has_dotless_i or small.startswith("mc")):
+            return small, case.capitalize(small), typed
         small = fold(typed.replace("ẞ", "ß"))
         # Only capitals can hide a ß or a Greek accent.
         may_hide = seen and seen[0] != small and case.upper(seen[0]) == typed
@@ -245,5 +260,6 @@ class Lexicon:
         if not small.isascii():  # some letters, such as ŉ, have no capital of their own
             capitalised = capitalised if fold(capitalised) == small else small
             raised = raised if raised == typed or fold(raised) == small else small
-        # An unknown word in small letters is more likely a typing error than an acronym.
-        return small, capitalised, other or (small if shape == LOWER else raised)
+        # A longer word in small letters is more likely a typing error than a new acronym.
+        may_be_acronym = shape != LOWER or (len(small) <= _LONGEST_NEW_ACRONYM and not seen)
+        return small, capitalised, other or (raised if may_be_acronym else small)

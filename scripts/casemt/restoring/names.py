@@ -4,6 +4,7 @@ import re
 
 from casemt.text.case import Case
 
+NUMERAL_LETTERS = "IVXLCDMivxlcdm"
 _NUMERAL = re.compile("(?=..)M{0,3}(CM|CD|D?C{0,3})(XC|XL|L?X{0,3})(IX|IV|V?I{0,3})").fullmatch
 _NAME_IN_CAPITALS = re.compile("(?i:mc)(?=[A-Z]{3})|(?:Mac|D[aeiu]|L[ae]|Van)(?=[A-Z]{4})").match
 _MC_NAME = re.compile("mc(?=[a-z]{3})(?=.*[aeiouy])").match

@@ -143,10 +143,11 @@ def _icu_spans(line: str, start: int, end: int) -> Iterator[Span]:
 
 def spans(line: str, extra: Iterable[Span] = ()) -> list[Span]:
     """Return the protected spans of a line and the `extra` ones, in order and without overlaps."""
-    symbols = [(*symbol.span(), OPAQUE) for symbol in find_symbols(line)]
+    candidates = [*_token_spans(line), *extra]
+    candidates += [(*symbol.span(), OPAQUE) for symbol in find_symbols(line)]
     found: list[Span] = []
     done = 0
-    for start, end, stand_in in sorted([*_token_spans(line), *symbols, *extra], key=_outer_first):
+    for start, end, stand_in in sorted(candidates, key=_outer_first) if candidates else ():
         if end > max(start, done):
             found.append((max(start, done), end, stand_in))
             done = end

@@ -118,32 +118,40 @@ class Restorer:
         return fitted.with_pretrained(encoder) if kind == COMBINED else fitted
 
     def restore(self, line: str) -> Restored:
-        return self.restore_all([line])[0]
+        if not (found := self._looked_up(line)):
+            return Restored(line, line)
+        words, terms = found
+        return self._judged(words, self.model.odds([words])[0], terms)
 
     def stream(self, lines: Iterable[str]) -> Iterator[Restored]:
         """Restore a list in batches, and any other lines one by one, as they may be arriving."""
-        size = _BATCH_LINES if isinstance(lines, Sequence) else 1
-        return chain.from_iterable(map(self.restore_all, batched(lines, size)))
+        if isinstance(lines, Sequence) and len(lines) > 1:
+            return chain.from_iterable(map(self.restore_all, batched(lines, _BATCH_LINES)))
+        return map(self.restore, lines)
 
     def restore_all(self, lines: Sequence[str]) -> list[Restored]:
         """Restore a batch of lines. Only those that may need a change reach the word model."""
-        doubtful = {}
-        for text in lines:
-            if text not in doubtful and not self._screen.is_plainly_natural(text):
-                split, terms = self._split(text)
-                line = Line(split, self.model.lexicon)
-                is_allowed = not self.options.only_capitals or is_in_capitals(line.shapes)
-                if line.shapes.strip(CASELESS) and is_allowed:
-                    doubtful[text] = line, terms
-        odds = self.model.odds([line for line, _ in doubtful.values()]) if doubtful else []
-        judged = {
-            text: self._judged(line, line_odds, terms)
-            for (text, (line, terms)), line_odds in zip(doubtful.items(), odds, strict=True)
-        }
-        return [judged.get(text) or Restored(text, text) for text in lines]
+        restored = [Restored(text, text) for text in lines]
+        doubtful = [(n, *found) for n, text in enumerate(lines) if (found := self._looked_up(text))]
+        if doubtful:
+            odds = self.model.odds([line for _, line, _ in doubtful])
+            for (number, line, terms), line_odds in zip(doubtful, odds, strict=True):
+                restored[number] = self._judged(line, line_odds, terms)
+        return restored
+
+    def _looked_up(self, text: str) -> tuple[Line, list[Match]] | None:
+        """Return a line's words and its misspelled terms, or None if nothing in it can change."""
+        if self._screen.is_plainly_natural(text):
+            return None
+        split, terms = self._split(text)
+        line = Line(split, self.model.lexicon)
+        is_allowed = not self.options.only_capitals or is_in_capitals(line.shapes)
+        return (line, terms) if is_allowed and line.shapes.strip(CASELESS) else None
 
     def _split(self, text: str) -> tuple[Split, list[Match]]:
         """Return a line's words, and its misspelled terms. The other terms are protected."""
+        if not (self.options.terms or self.options.protect):
+            return Split(text), []
         protected, terms = self.options.protected(text), self._terms.find(text)
         if terms:
             fixed, users = spans(text, protected), {span[:2] for span in protected}

@@ -26,7 +26,12 @@ class Screen:
         return _SMALL in kinds and _DOUBTFUL not in kinds and not _SMALL_AFTER_STOP(line)
 
     def _classify_token(self, token: str) -> int:
-        words = [token] if token.isalpha() else WORD.findall(token.replace("_", " "))
-        if any(map(self._lexicon.may_be_wrong, words)):
-            return _DOUBTFUL
-        return _SMALL if rules_out_title_case(token.rstrip(".,;:!?")) else _PLAIN
+        word = token.rstrip(".,;:!?")
+        if word.isalpha() and word.islower():  # most tokens are this or the next
+            if self._lexicon.is_usually_raised(word):
+                return _DOUBTFUL
+            return _SMALL if rules_out_title_case(word) else _PLAIN
+        if word.isalpha() and word.istitle():
+            return _PLAIN
+        words = WORD.findall(token.replace("_", " "))
+        return _DOUBTFUL if any(map(self._lexicon.may_be_wrong, words)) else _PLAIN

@@ -20,6 +20,7 @@ _UNMISTAKABLE_UNIT = (
 _UNIT = (
     rf"{_UNMISTAKABLE_UNIT}|[pnmk]{_CAPITAL_BASE}|[dc]L|[kKMGT]{_DATA_BASE}|[kmncdp][gml]|[mnp]s"
     rf"|[MGT](?:Wh?|VA?|J|N|B|[{_OHM}]|eV|Bq)|M[gmlt]|[mn]?mol|k?cal|Hz|Pa|Wh|Ah|Nm|Sv|Gy|Bq|eV"
+    r"|[MG](?:BIT(?:/S)?|BPS|HZ|PA|WH)"  # or lowering would make mega into milli
     rf"|lm|lx|cd|m(?:wh?|v|j|pa|b)|{_CYRILLIC_UNIT}"  # in small letters, milli may be mega
 )
 # A single letter may be a word: "in 2019 a", "$5 a day", "de 5 a 10".
@@ -48,6 +49,7 @@ _DATE_PATTERNS = (
 )
 
 _ITEM = r"\((?:[A-Za-z]|aa|bb|cc|dd|[ivx]{2,6}|[IVX]{2,6})\)"
+_MARKER = r"^[ivx]{2,6}(?=\. )"  # of an item in a list
 _REFERENCES = (
     rf"(?:{_ITEM})++",  # but not "file(s)"
     r"^(?:[A-Za-z]|[ivx]{2,6})\)(?= )",
@@ -55,13 +57,16 @@ _REFERENCES = (
     r"(?<=\d\.)(?:[a-z]|[ivx]{2,6})\b",
 )
 
-# Most lines have no number or sign, and so need only the second search. Its lookahead saves time.
-_HAS_SIGN = re.compile(r"[\d½¼¾}%)°²³/·]").search
-_BESIDE_SIGN = re.compile(rf"{_START}(?:{'|'.join(_UNITS + _REFERENCES)})|(?<=\d)(?:{_ITEM})++")
-_STANDING_ALONE = re.compile(
-    rf"\b(?=[kmhdpMGTкмМ{_MICRO}]|(?P<letter>\w)(?P=letter)|\w[-/.: ]|^){_START}"
-    rf"(?:{_LONE_UNIT}|{'|'.join(_DATE_PATTERNS)}|^[ivx]{{2,6}}(?=\. ))"
+# Each search has a quick test before it, which most lines fail.
+_BESIDE_SIGN = re.compile(
+    r"(?<![^\W\d])(?=[a-z(]|[^\W\d](?<![^\d½¼¾}dsf@]\s.))"  # this line only saves time
+    rf"(?:{_START}(?:{'|'.join(_UNITS + _REFERENCES)})|(?<=\d)(?:{_ITEM})++)"
 )
+_SIGN = re.compile(r"[\d½¼¾}%)°²³/·]").search
+_LONGEST_BEFORE_SIGN = 7  # characters, as in "(xviii)"
+_DATE = re.compile(rf"{_START}(?:{'|'.join(_DATE_PATTERNS)})")
+_HAS_DOUBLED_START = re.compile(r"[ -@\[-`{-¿‐-‟]([ymdhsjtaeгдмчYMDHSJTAEГДМЧ])\1").search
+_UNIT_OR_MARKER = re.compile(rf"\b(?=[kmhdpMGTкмМivx{_MICRO}]){_START}(?:{_LONE_UNIT}|{_MARKER})")
 _GREEK_LETTER = re.compile(r"(?<!\w)[α-ω](?![^\W\d])")
 _GREEK_WORD = re.compile("[Α-ώ]{2}")
 _LATIN_WORD = re.compile("[A-Za-zА-я]{2}")
@@ -69,8 +74,11 @@ _LATIN_WORD = re.compile("[A-Za-zА-я]{2}")
 
 def find_symbols(line: str) -> Iterator[re.Match[str]]:
     """Yield a line's units, date patterns and references, and Greek letters used as symbols."""
-    yield from _STANDING_ALONE.finditer(line)
-    if _HAS_SIGN(line):
-        yield from _BESIDE_SIGN.finditer(line)
+    if not line.isupper():
+        yield from _UNIT_OR_MARKER.finditer(line)
+    if _HAS_DOUBLED_START(" " + line):
+        yield from _DATE.finditer(line)
+    if sign := _SIGN(line):
+        yield from _BESIDE_SIGN.finditer(line, max(sign.start() - _LONGEST_BEFORE_SIGN, 0))
     if not line.isascii() and not _GREEK_WORD.search(line) and _LATIN_WORD.search(line):
         yield from _GREEK_LETTER.finditer(line)

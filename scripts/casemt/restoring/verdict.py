@@ -17,7 +17,10 @@ class Verdict(NamedTuple):
     """The clauses, or the whole line, that were."""
     capitalised: Sequence[int] = ()
     """The numbers of the ordinary words that were given a first capital, as in "Tap Settings"."""
-    is_fragment: bool = False
+    starts_small: bool = False
+    """Whether its first letter is small on purpose, as in "per month"."""
+    as_typed: Sequence[int] = ()
+    """The numbers of the words that were respelled only for the translator's sake."""
 
     @property
     def is_wholly_in_capitals(self) -> bool:
@@ -25,4 +28,5 @@ class Verdict(NamedTuple):
 
     @property
     def affects_translation(self) -> bool:
-        return bool(self.shouted or self.in_capitals or self.capitalised or self.is_fragment)
+        has_capitals = self.shouted or self.in_capitals or self.capitalised
+        return bool(has_capitals or self.starts_small or self.as_typed)

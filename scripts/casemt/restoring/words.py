@@ -71,7 +71,7 @@ class Split:
 
     def __init__(self, line: str, also_protected: Iterable[Span] = ()) -> None:
         self.text, self.spans = line, spans(line, also_protected)
-        hidden = masked(line, self.spans).replace("_", "*")
+        hidden = (masked(line, self.spans) if self.spans else line).replace("_", "*")
         parts = WORD.split(hidden)
         self.words: list[str] = parts[1::2]
         self.gaps = list(map(_GAPS.__getitem__, parts[0::2]))

@@ -2,7 +2,6 @@
 
 import random
 from collections.abc import Iterator, Sequence
-from itertools import repeat
 from math import exp
 from pathlib import Path
 
@@ -39,22 +38,21 @@ class ContextModel:
         self._describer = Describer(lexicon, traits or {})
 
     def odds(self, lines: Sequence[Line]) -> list[Odds]:
-        found: list[Odds] = []
-        places: list[tuple[Odds, int]] = []
-        windows: list[bytes] = []
-        for line in lines:
-            described = self._describer.describe_all(line.words)
-            found.append([word.odds for word in line.words])
-            if doubtful := features.doubtful(line, described):
-                places += zip(repeat(found[-1]), doubtful)
-                windows += features.windows(features.rows(line, described), doubtful)
-        for start in range(0, len(windows), _BATCH):
-            used = features.hashed(windows[start : start + _BATCH], self._bits)
+        return list(map(self._line_odds, lines))
+
+    def _line_odds(self, line: Line) -> Odds:
+        described = self._describer.describe_all(line.words)
+        found: Odds = [word.odds for word in line.words]
+        doubtful = features.doubtful(line, described)
+        rows = features.rows(line, described) if doubtful else b""
+        for start in range(0, len(doubtful), _BATCH):
+            batch = doubtful[start : start + _BATCH]
+            used = features.hashed(features.windows(rows, batch), self._bits)
             # For a handful of words, numpy's sum and exp cost more to start than these take.
             scores = _ONES.dot(self._weights.take(used, axis=0).reshape(len(used), -1)).tolist()
-            for at, (odds, number) in enumerate(places[start : start + _BATCH]):
-                (small, capital, other), (a, b, c) = odds[number], scores[3 * at : 3 * at + 3]
-                odds[number] = small * exp(a), capital * exp(b), other * exp(c)
+            for at, number in enumerate(batch):
+                (small, capital, other), (a, b, c) = found[number], scores[3 * at : 3 * at + 3]
+                found[number] = small * exp(a), capital * exp(b), other * exp(c)
         return found
 
     def save(self, folder: Path) -> None:
