@@ -12,6 +12,7 @@ dependencies:
   - numpy>=2.2
   - openpyxl>=3.1
   - pandas>=2.2
+  - protobuf>=5
   - psutil>=6
   - pydantic>=2.10
   - pyyaml>=6

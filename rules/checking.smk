@@ -1,5 +1,7 @@
 rule check:
     """Try one set of training or decoder options on a toy corpus and the real device."""
+    input:
+        parent=parent_in_trial,
     output:
         result="<results>/checks/{setup}.json",
     log:

@@ -60,6 +60,7 @@ wildcard_constraints:
     set=one_of(folder for direction in PLAN.directions for folder in PLAN.sets(direction)),
     variant="[^/]+",
     shard=r"\d+",
+    origin="[a-z0-9]+",
     setup="[a-z0-9-]+",
     seed=r"\d+",
 

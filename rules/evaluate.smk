@@ -2,7 +2,10 @@ from casemt.metrics.registry import scored_metrics
 
 
 rule score:
-    """Score a system's translations of each variant of a test set."""
+    """Score a system's translations of each variant of a test set.
+
+    If `is_counted`, the rule translate has left token counts beside each translation.
+    """
     input:
         translations=translations,
         testset=rules.build_set.output.folder,

@@ -3,6 +3,7 @@ rule export:
     input:
         method=method_of_system,
         model=model_of_system,
+        search=search_of_import,
         restorer=restorer_of_system,
         measures=measures_of_run,
     output:

@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 from casemt.formats.opening import is_url
 from casemt.study.layout import DEV, slug
-from casemt.study.systems import Model
+from casemt.study.systems import Imported, Model
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 
@@ -95,6 +95,34 @@ def dev_set(wildcards):
     return set_folders([(wildcards.direction, DEV)])[0]
 
 
+def file_of(model, name, wildcards):
+    """Return the `method` or the `model` of a model that is trained here or imported."""
+    if isinstance(model, Imported):
+        pattern = rules.import_model.output[name]
+        return path(pattern, direction=wildcards.direction, origin=model.key)
+    if not isinstance(model, Model):
+        return []
+    pattern = rules.fit.output.method if name == "method" else rules.train.output.model
+    return path(pattern, **{**wildcards, "system": model.name})
+
+
+def method_of_parent(wildcards):
+    return file_of(model_of(wildcards).start, "method", wildcards)
+
+
+def model_of_parent(wildcards):
+    return file_of(model_of(wildcards).start, "model", wildcards)
+
+
+def parent_in_trial(wildcards):
+    """Return the imported model whose architecture these training options lack."""
+    model = PLAN.setups[wildcards.setup]
+    if not (model.imported and wildcards.setup == model.setup):
+        return []
+    direction = "-".join([model.settings.src, model.settings.tgt])
+    return path(rules.import_model.output.model, direction=direction, origin=model.imported.key)
+
+
 def trial_of_training(wildcards):
     return path(rules.check.output.result, setup=model_of(wildcards).setup)
 
@@ -117,20 +145,19 @@ def screened_restorer(wildcards):
 # Running a system
 
 
-def of_model(pattern, wildcards):
-    """Return a file of the model that a system uses, unless the system is external."""
-    base = system_of(wildcards).base
-    if not isinstance(base, Model):
-        return []
-    return path(pattern, direction=wildcards.direction, system=base.name, seed=wildcards.seed)
-
-
 def method_of_system(wildcards):
-    return of_model(rules.fit.output.method, wildcards)
+    return file_of(system_of(wildcards).base, "method", wildcards)
 
 
 def model_of_system(wildcards):
-    return of_model(rules.train.output.model, wildcards)
+    return file_of(system_of(wildcards).base, "model", wildcards)
+
+
+def search_of_import(wildcards):
+    """Return the search options of an imported model, which those tuned from it use too."""
+    base = system_of(wildcards).base
+    imported = base.imported if isinstance(base, Model) else base
+    return file_of(imported, "search", wildcards)
 
 
 def restorer_of_system(wildcards):

@@ -9,7 +9,7 @@ from casemt.formats.opening import without_member
 from casemt.marian.options import files_named
 from casemt.study.layout import set_name
 from casemt.study.rehearsal import SET_LINES, FullSize
-from casemt.study.systems import Command, Model, Supplied
+from casemt.study.systems import Command, Imported, Model, Supplied, search_options
 
 # Data
 
@@ -83,6 +83,10 @@ def language_model_locations(wildcards):
 # Preparing and training
 
 
+def location_of_import(wildcards):
+    return PLAN.imports[wildcards.direction, wildcards.origin]
+
+
 def model_of(wildcards):
     return PLAN.models[wildcards.direction, wildcards.system]
 
@@ -141,8 +145,11 @@ def trial_method(wildcards):
 
 
 def full_size_in_a_rehearsal(wildcards):
-    real = PLAN.setups[wildcards.setup].full_size
-    return real and FullSize(real.training, real.decoding, real.settings.vocab_size)
+    """Return the real settings, with the largest vocabulary of the models that share them."""
+    if not (real := PLAN.setups[wildcards.setup].full_size):
+        return None
+    alike = (model.full_size for model in PLAN.models.values() if model.setup == real.setup)
+    return FullSize(real.training, real.decoding, max(each.settings.vocab_size for each in alike))
 
 
 def files_in_trial_options(wildcards):
@@ -180,6 +187,8 @@ def variants_of_set(wildcards):
 
 def decoder_options(wildcards):
     base = system_of(wildcards).base
+    if isinstance(base, Imported):
+        return search_options(PLAN, wildcards.direction)
     return base.decoding if isinstance(base, Model) else None
 
 
@@ -195,7 +204,7 @@ def command_timeout(wildcards):
 
 def files_of_system(wildcards):
     base = system_of(wildcards).base
-    return base.inputs if isinstance(base, Command) else files_named(base.decoding)
+    return base.inputs if isinstance(base, Command) else files_named(decoder_options(wildcards))
 
 
 def is_translated_here(wildcards):

@@ -3,6 +3,7 @@ rule fit:
     input:
         shards=clean_shards,
         statistics=filter_statistics_of_pair,
+        parent=method_of_parent,
     output:
         method=directory("<results>/prepared/{direction}/{system}/method"),
     log:
@@ -44,7 +45,10 @@ rule fit_restorer:
 
 
 rule encode:
-    """Augment a shard, and encode it with a fitted method."""
+    """Augment a shard, and encode it with a fitted method.
+
+    With a `size`, the config's train_size, it takes what the `earlier` shards leave of that.
+    """
     input:
         shard=clean_shard,
         earlier=earlier_shards_if_sampled,

@@ -1,8 +1,14 @@
 rule train:
-    """Train one model. Its checkpoints are no output, because Snakemake would delete them."""
+    """Train one model. Its checkpoints are no output, because Snakemake would delete them.
+
+    It waits for the `trial` of its options. `peers` are the trainings whose batch grows with the
+    GPUs, and which must therefore all have as many. A profile sets `gpu`.
+    """
     input:
         corpus=rules.assemble.output.corpus,
         method=rules.fit.output.method,
+        parent_method=method_of_parent,
+        parent_model=model_of_parent,
         trial=trial_of_training,
     output:
         model="<results>/runs/{direction}/{system}/seed-{seed}/model.npz",

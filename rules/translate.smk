@@ -2,10 +2,14 @@ SUPPLIED = {name for name, external in CONFIG.external.items() if external.trans
 
 
 rule translate:
-    """Translate one variant of a test set, with a trained model or an external command."""
+    """Translate one variant of a test set, with a trained model or an external command.
+
+    `search` has the beam of an imported model. `own_source` is a variant that the user gave.
+    """
     input:
         method=method_of_system,
         model=model_of_system,
+        search=search_of_import,
         restorer=restorer_of_system,
         testset=rules.build_set.output.folder,
         own_source=own_source,
@@ -59,6 +63,7 @@ rule time_decoding:
     input:
         method=method_of_system,
         model=model_of_system,
+        search=search_of_import,
         restorer=restorer_of_system,
         testset=rules.build_set.output.folder,
         own_sources=own_sources_of_set,

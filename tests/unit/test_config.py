@@ -76,7 +76,7 @@ def with_pair(**changes):
         (tiny_config(methods={"a/b": {"from": "raw"}}), "it names a folder"),
         (tiny_config(methods={"raw": {"marian": {"seed": 1}}}), "methods.raw.marian.seed"),
         (tiny_config(external={"x": {"command": "cat -n"}}), "as a list, since no shell"),
-        (tiny_config(external={"x": {}}), "either 'command' or 'translations'"),
+        (tiny_config(external={"x": {}}), "either 'command', 'translations' or 'marian'"),
         (tiny_config(external={"raw": {"command": ["cat"]}}), "'raw' is a method already"),
         (tiny_config(external={"x": CAT | {"inputs": ["gone"]}}), "x.inputs: There is no file"),
         (tiny_config(external={"x": CAT}, systems=["x+aug"]), "takes no .aug"),
@@ -250,5 +250,5 @@ def test_a_new_study_gets_the_readmes_systems_and_an_old_one_keeps_its_own(tmp_p
 
 
 def test_a_bad_key_under_a_method_is_answered_with_real_keys():
-    with pytest.raises(CasemtError, match="Choose from: from, tokenizer"):
+    with pytest.raises(CasemtError, match="Choose from: from, start, tokenizer"):
         plan_study(tiny_config(methods={"raw": {"xyz": 1}}))

@@ -16,7 +16,7 @@ LAYERS = [
     {"marian", "restoring", "sources", "filtering"},
     {"methods"},
     {"engines"},
-    {"config", "probing"},
+    {"config", "probing", "tuning"},
     {"study"},
     {"analysis", "estimate"},
     {"report", "runtime"},

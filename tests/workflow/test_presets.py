@@ -26,7 +26,8 @@ def downloads(tmp_path_factory):
     return tmp_path_factory.mktemp("downloads")
 
 
-def shrunk(name, folder, shared, downloads):
+def mirrored(name, folder, shared, downloads):
+    """Return a preset as it is shipped, but for where its files come from."""
     config = read_yaml(ROOT / "config" / f"{name}.yaml")
     mirror = MockMirror(shared, downloads)
     mirror.fill(plan_study(config))
@@ -34,18 +35,26 @@ def shrunk(name, folder, shared, downloads):
         "checksums": mirror.write(folder / "mirror"),
         "mirror": str(folder / "mirror"),
         "downloads": str(downloads),
+        "offline": True,
+    }
+    if url := config.get("filter", {}).get("language_model"):
+        mirror.train_language_model(folder / "mirror" / relative_path(url))
+    return Study(folder, config)
+
+
+def shrunk(name, folder, shared, downloads):
+    study = mirrored(name, folder, shared, downloads)
+    study.config |= {
         "marian": TINY_MARIAN | {"mini-batch-fit": False, "mini-batch": 8},
         "decoder": TINY_DECODER,
         "vocab_size": 1500,
         "shards": 1,
         "timing": {"seeds": 0},
     }
-    for pair in config["pairs"].values():
+    for pair in study.config["pairs"].values():
         for key in ("shards", "marian"):
             pair.pop(key, None)
-    if url := config.get("filter", {}).get("language_model"):
-        mirror.train_language_model(folder / "mirror" / relative_path(url))
-    return Study(folder, config)
+    return study
 
 
 def assert_every_source_reads(study):
@@ -116,3 +125,18 @@ def test_the_2023_preset_reaches_its_tables(tmp_path, shared, downloads):
         "| Berard et al. | published | 30.9 | 20.5 | 3.9 |"
         in (study.results / "tables/compared-robustness-en-ja-wmt22.md").read_text()
     )
+
+
+@needs_marian
+@pytest.mark.slow
+@pytest.mark.parametrize("name", ["etchegoyhen2020", "jain2023"] if IS_WHOLE else ["jain2023"])
+def test_a_preset_rehearses_as_it_is_shipped(tmp_path, shared, downloads, name):
+    mirrored(name, tmp_path, shared, downloads).save()
+    part = [] if IS_WHOLE else ["--config", "only={pairs: [ja-en], systems: [marker]}"]
+    said = casemt("rehearse", "study.yaml", *part, "--cores", "2", cwd=tmp_path).stdout
+    assert "The rehearsal has passed" in said
+    assert "narrowed for the CPU" in said
+    assert "its memory and speed are unknown" in said
+    tables = list(tmp_path.glob(f"results/{name}-rehearsal/tables/compared-*.md"))
+    assert tables
+    assert all("a rehearsal" in table.read_text() for table in tables)

@@ -26,7 +26,7 @@ pytestmark = pytest.mark.xdist_group("records")
 # These move bytes, run jobs or check configs, and serve no study's result.
 PLUMBING = {
     *("backports.zstd", "isal", "psutil", "pydantic", "pyyaml", "requests", "urllib3"),
-    *("snakemake", "snakemake-executor-plugin-slurm"),
+    *("protobuf", "snakemake", "snakemake-executor-plugin-slurm"),
 }
 
 

@@ -106,12 +106,11 @@ def run(words: list[str]) -> None:
 def estimate(arguments: Namespace) -> None:
     from casemt.estimate import telling
     from casemt.estimate.cost import Cost
-    from casemt.estimate.sizes import Sizes
     from casemt.runtime.graph import Graph
 
     whole = _plan(arguments)
     plan, progress = whole.selected, Graph.read(whole) if whole.layout.root.exists() else None
-    cost = Cost(plan, Sizes(plan, asks_servers=True), progress)
+    cost = Cost(plan, progress, asks_servers=True)
     print(
         json.dumps(telling.as_json(cost), indent=2)
         if arguments.json

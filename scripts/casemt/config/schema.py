@@ -121,6 +121,7 @@ StudyName = Annotated[
         r"(?!\.)[^/{}<>\x00-\x1f]+", "it names a folder, so leave out / { } < > and a first dot."
     ),
 ]
+ByDirection = Text | dict[LangPair, Text]
 Checksum = Annotated[
     str, _matching("sha256:[0-9a-fA-F]{64}|md5:[0-9a-fA-F]{32}", "write sha256:HEX or md5:HEX.")
 ]
@@ -164,6 +165,7 @@ class Pair(Block):
 
 class MethodBlock(Block):
     origin: Text | None = Field(default=None, alias="from")
+    start: ByDirection | None = None
     tokenizer: str | None = None
     segmenter: str | None = None
     vocab_size: PositiveInt | None = None
@@ -179,12 +181,15 @@ class External(Block):
     inputs: Annotated[list[str], *Listed] = Field(default_factory=list)
     timeout: PositiveFloat = 3600
     translations: dict[SetName, dict[SetName, str]] | None = None
+    marian: ByDirection | None = None
 
     @model_validator(mode="after")
     def _one_kind(self) -> Self:
-        if bool(self.command) == bool(self.translations):
-            raise ValueError("An external system takes either 'command' or 'translations'.")
-        for option in self.model_fields_set & {"inputs", "timeout"} if self.translations else ():
+        if sum(map(bool, (self.command, self.translations, self.marian))) != 1:
+            raise ValueError(
+                "An external system takes either 'command', 'translations' or 'marian'."
+            )
+        for option in () if self.command else self.model_fields_set & {"inputs", "timeout"}:
             raise ValueError(f"'{option}' goes with 'command' only.")
         return self
 

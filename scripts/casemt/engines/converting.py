@@ -93,11 +93,12 @@ def convert_to_ctranslate2(folder: Path, quantization: str | None, out: Path) ->
     if any(out.glob("[!.]*")) and not (out / MODELS["ctranslate2"]).exists():
         raise CasemtError(f"{out} holds files that converting may replace. Name another folder.")
     with owned_folder(out) as scratch:
-        model, vocabulary = scratch / MODELS["ctranslate2"], parts.method / method.vocabularies[0]
-        ctranslate2.convert(parts.model, vocabulary, None, model)
+        model = scratch / MODELS["ctranslate2"]
+        vocabularies = [parts.method / name for name in method.vocabularies]
+        ctranslate2.convert(parts.model, vocabularies, None, model)
         _require_marians_scores(parts, method, model)
         if quantization:  # only now, since it moves the scores
             remove(model)
-            ctranslate2.convert(parts.model, vocabulary, quantization, model)
+            ctranslate2.convert(parts.model, vocabularies, quantization, model)
         converted = replace(parts, model=model, engine="ctranslate2")
         converted.export(scratch, description | {"quantization": quantization})

@@ -55,27 +55,28 @@ def _position_embeddings(width: int) -> np.ndarray:
     return np.hstack([np.sin(angles), np.cos(angles)]).astype(np.float32)
 
 
-def convert(model: Path, vocabulary: Path, quantization: str | None, out: Path) -> None:
+def convert(model: Path, vocabularies: list[Path], quantization: str | None, out: Path) -> None:
     """Write Marian's `model` as a CTranslate2 folder."""
     converters = _library().converters
-    tokens = list(read_lines(vocabulary))
+    source, target = (list(read_lines(path)) for path in vocabularies)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch, np.load(model) as old:
         # The converter strips one NUL from the settings, where Marian pads them with many.
         settings = np.frombuffer(old[STORED_OPTIONS].tobytes().rstrip(b"\0") + b"\0", np.int8)
         positions = _position_embeddings(stored_options(model)["dim-emb"])
         np.savez(Path(scratch, "model.npz"), **{"Wpos": positions, **old, STORED_OPTIONS: settings})
         # It also reads vocabularies as YAML, and wrongly for some tokens: let it see numbers.
-        numbers = Path(scratch, "vocab.yml")
-        numbers.write_text("".join(f"{number}: {number}\n" for number in range(len(tokens))))
+        numbered = [Path(scratch, f"{side}.yml") for side in ("source", "target")]
+        for path, tokens in zip(numbered, (source, target), strict=True):
+            path.write_text("".join(f"{number}: {number}\n" for number in range(len(tokens))))
 
         class Converter(converters.MarianConverter):  # type: ignore[misc,name-defined]
             def _load(self) -> Any:
                 spec = super()._load()
-                spec._vocabularies = {"source": [tokens], "target": [tokens]}
+                spec._vocabularies = {"source": [source], "target": [target]}
                 return spec
 
         try:
-            converter = Converter(str(Path(scratch, "model.npz")), [str(numbers)])
+            converter = Converter(str(Path(scratch, "model.npz")), list(map(str, numbered)))
             converter.convert(str(out), quantization=quantization)
         except (ValueError, KeyError) as error:
             raise CasemtError(f"CTranslate2 cannot run {model}: {error}") from error

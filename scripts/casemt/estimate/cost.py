@@ -2,17 +2,16 @@
 
 from dataclasses import astuple, replace
 from pathlib import Path
-from typing import Protocol
 
 from casemt.config.schema import SystemName
-from casemt.estimate.sizes import Sizes, Text
+from casemt.estimate.sizes import Progress, Sizes, Text
 from casemt.estimate.training import Speed, speed_of, tokens_in_all
 from casemt.study.plan import Evaluation, Plan, Run
 from casemt.study.rehearsal import Rehearsal
 from casemt.study.systems import Model
 
-# CPU seconds for each megabyte of text, from docs/benchmarks.md.
-_READING, _FILTERING, _ENCODING, _FITTING, _FITTING_A_RESTORER = 0.07, 0.7, 0.2, 2.0, 1.0
+# CPU seconds for each megabyte of text. The first three are from docs/benchmarks.md.
+_READING, _FILTERING, _ENCODING, _FITTING, _FITTING_A_RESTORER = 0.06, 1.3, 0.35, 2.0, 1.0
 _JOB_SECONDS = 1.0
 _REPORT_SECONDS = 10
 _SCORING_SECONDS_A_LINE = 0.001
@@ -23,14 +22,6 @@ _TOKEN_BYTES = 4.5
 _DECODING_COST = {"CPU": 2, "GPU": 10}
 
 
-class Progress(Protocol):
-    """How far a study is."""
-
-    def is_done(self, output: Path) -> bool: ...
-
-    def passes_made(self, run: Run) -> float: ...
-
-
 def _line_tokens(text: Text) -> float:
     return text.pair_bytes / 2 / _TOKEN_BYTES + 1
 
@@ -38,7 +29,8 @@ def _line_tokens(text: Text) -> float:
 class Cost:
     """What is left of a study, or all of it if there is no `progress`."""
 
-    def __init__(self, plan: Plan, sizes: Sizes, progress: Progress | None) -> None:
+    def __init__(self, plan: Plan, progress: Progress | None, asks_servers: bool) -> None:
+        sizes = Sizes(plan, progress, asks_servers)
         self._plan, self._progress, self.sizes = plan, progress, sizes
         self.trainings, self.assumptions = 0, sizes.assumptions
         self.cpu_seconds = self.gpu_seconds = self.gpu_seconds_a_pass = self.longest_pass = 0.0

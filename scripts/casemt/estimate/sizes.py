@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Protocol
 
 from casemt.config.packaged import PUBLISHED
 from casemt.corpus.shards import SUMMARY
@@ -13,7 +14,7 @@ from casemt.sources.corpus import Corpus
 from casemt.sources.probing import probe
 from casemt.sources.source import Source
 from casemt.study.downloads import urls_of
-from casemt.study.plan import Plan
+from casemt.study.plan import Plan, Run
 from casemt.study.rehearsal import Rehearsal
 from casemt.study.sets import ABOUT
 from casemt.synthetic.grammar import DEFAULT_SIZES
@@ -37,10 +38,19 @@ class Text:
     """The mean bytes of a sentence pair."""
 
 
+class Progress(Protocol):
+    """How far a study is."""
+
+    def is_done(self, output: Path) -> bool: ...
+
+    def passes_made(self, run: Run) -> float: ...
+
+
 class Sizes:
     """Learns sizes from files, the rehearsal and servers, and notes what it has to assume."""
 
-    def __init__(self, plan: Plan, asks_servers: bool) -> None:
+    def __init__(self, plan: Plan, progress: Progress | None, asks_servers: bool) -> None:
+        self._progress = progress
         self._plan, self._rehearsal = plan, Rehearsal(plan.config.name)
         self._survey, self._known = self._rehearsal.survey(), dict[str, int]()
         self.assumptions: list[str] = []
@@ -112,9 +122,12 @@ class Sizes:
             )
         return self._survey.pair_bytes.get(source.key, _PAIR_BYTES)
 
+    def _is_current(self, output: Path) -> bool:
+        return bool(self._progress and output.exists() and self._progress.is_done(output))
+
     def _pairs(self, source: Source, pair: str) -> float | None:
-        if (summary := self._plan.layout.read(pair, source.key) / SUMMARY).exists():
-            return float(sum(read_json(summary)["shards"]))
+        if self._is_current(folder := self._plan.layout.read(pair, source.key)):
+            return float(sum(read_json(folder / SUMMARY)["shards"]))
         if source.synthetic:
             return source.sample or source.size or DEFAULT_SIZES[source.synthetic]
         if (size := self._text_bytes(source, pair)) is None:
@@ -137,7 +150,7 @@ class Sizes:
                 )
             else:
                 self.unknown[pair] = unknown
-        if (statistics := self._plan.layout.statistics(pair)).exists():
+        if self._is_current(statistics := self._plan.layout.statistics(pair)):
             corpora = read_json(statistics)["corpora"]
             kept = read * sum(c["kept"] for c in corpora) / sum(c["read"] for c in corpora)
         return Text(read, kept, size / sum(weights))
@@ -146,9 +159,10 @@ class Sizes:
         source = self._plan.sets(direction)[folder]
         if lines := source.holdout or source.sample or source.size:
             return lines
-        for layout in (self._plan.layout, self._rehearsal.layout):
-            about = layout.set(direction, folder) / ABOUT
-            if about.exists() and not source.titles:  # a rehearsal takes only a few of those
-                return len(read_json(about)["positions"])
+        if self._is_current(built := self._plan.layout.set(direction, folder)):
+            return int(read_json(built / ABOUT)["lines"])
+        about = self._rehearsal.layout.set(direction, folder) / ABOUT
+        if about.exists() and not source.titles:  # a rehearsal takes only a few of those
+            return len(read_json(about)["positions"])
         self.assumptions.append(f"A test set has {_SET_LINES:,} lines until it has been read.")
         return _SET_LINES

@@ -12,6 +12,7 @@ from casemt.study.systems import Model
 _MOST_PASSES, _MOST_TOKENS = 20, 10**10
 _FITTED_BATCH = 8000
 _LINE_TOKENS = 25
+_OPUS_MT_VOCABULARY = 60_000
 _MARIANS_BATCH_LINES = 64
 # Tokens a second times parameters: a transformer-big at 30,000, and cpu-small at 6,000.
 _GPU_RATE, _CPU_RATE = 30_000 * 209e6, 6000 * 0.84e6
@@ -32,8 +33,15 @@ def speed_of(model: Model, trial: Trial | None, assumptions: list[str]) -> Speed
     options, vocabulary = model.training, model.settings.vocab_size
     if trial and trial.is_full_size:
         done = trial.exercise
-        speed = done.words_per_second / max(1, trial.gpus)
-        return Speed(speed, bool(trial.gpus), done.model_bytes, done.checkpoint_bytes)
+        tried = vocabulary if model.start else trial.vocab_size
+        share = parameters(options, vocabulary) / parameters(options, tried)
+        speed = done.words_per_second / max(1, trial.gpus) / share
+        return Speed(
+            speed, bool(trial.gpus), share * done.model_bytes, share * done.checkpoint_bytes
+        )
+    if model.imported:
+        options, vocabulary = {**options, "task": "transformer-base"}, _OPUS_MT_VOCABULARY
+        assumptions.append("A model from elsewhere is as large as OPUS-MT's usually are.")
     weights, is_on_gpu = parameters(options, vocabulary), not suits_a_cpu(options, vocabulary)
     speed = min(_GPU_RATE / weights, _MOST_GPU_SPEED) if is_on_gpu else _CPU_RATE / weights
     speed = float(f"{speed:.1g}")

@@ -27,6 +27,8 @@ from casemt.marian.training import FINISHED, LOCK, TRAIN_LOG
 logger = logging.getLogger(__name__)
 
 SETTINGS = "settings.json"
+PARENT = "parent"
+"""Among a tuning's settings: the digest of the model that it started from."""
 _CURRENT = "current"
 _ATTEMPTS = "attempts.json"
 
@@ -92,7 +94,7 @@ def changed_options(checkpoints: Path, options: Settings) -> list[str]:
     Stopping criteria do not count, since a training can be carried on.
     """
     earlier = trainings_in(checkpoints).values()
-    ignored = {*ENDING, "data", "seed"}
+    ignored = {*ENDING, "data", "seed", PARENT}
     differing = ([n for n in _differences(old, options) if n not in ignored] for old in earlier)
     return min(differing, key=len, default=[])
 

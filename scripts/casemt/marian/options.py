@@ -16,6 +16,7 @@ SET_BY_CASEMT = {
     "cpu-threads": "threads in a profile",
     "devices": "the gpu resource in a profile",
     "seed": "seeds",
+    "pretrained-model": "start, under methods",
     "dim-vocabs": "vocab_size",
     "vocabs": "vocab_size",
     "train-sets": "train, under pairs",
@@ -45,6 +46,9 @@ SMALLEST_RUN = {
 }
 """The least training that yields a vocabulary and a model."""
 
+SEARCH = ("beam-size", "normalize", "word-penalty", "max-length-factor")
+"""The options of the decoder that change its translations."""
+
 ENDING = ("after", "after-batches", "after-epochs", "early-stopping")
 """The options that say only when a training ends."""
 
@@ -58,7 +62,7 @@ _NO_EFFECT_ON_THE_MODEL = (
 _OVERFLOW_GUARDS = ("fp16", "cost-scaling", "dynamic-gradient-scaling", "check-gradient-nan")
 _GPU_ONLY = ("fp16", "check-nan", "check-gradient-nan")
 NAME_FILES = (
-    *("pretrained-model", "embedding-vectors", "guided-alignment", "data-weighting"),
+    *("embedding-vectors", "guided-alignment", "data-weighting"),
     *("ulr-query-vectors", "ulr-keys-vectors", "valid-script-path", "shortlist"),
 )
 _DEFAULT_FREQUENCY = "10000u"

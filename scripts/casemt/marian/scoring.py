@@ -10,6 +10,7 @@ import tempfile
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import IO
 
 import numpy as np
 import sentencepiece
@@ -31,7 +32,7 @@ WordScores = list[float]
 _SEARCH = {"beam-size": 3, "n-best": True, "max-length-factor": 1, "quiet-translation": True}
 
 
-def stored_options(model: Path) -> Options:
+def stored_options(model: Path | IO[bytes]) -> Options:
     """Return the options that Marian has stored inside a model file."""
     with np.load(model) as members:
         return dict(yaml.safe_load(members[STORED_OPTIONS].tobytes().rstrip(b"\0")))

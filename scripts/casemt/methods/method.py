@@ -8,8 +8,10 @@ from typing import Literal
 from casemt.errors import CasemtError
 from casemt.io.lines import write_lines
 from casemt.io.stored import seal, unsealed
+from casemt.methods.preprocessing import Preprocessing
 from casemt.methods.registry import OURS, TOKENIZERS, look_up, provider_of
 from casemt.methods.side import Side
+from casemt.subwords.inherited import INHERITED
 from casemt.subwords.segmenter import SPECIALS, Demands
 from casemt.text.case import language_of_method
 
@@ -39,7 +41,10 @@ class Method:
 
     def __init__(self, settings: Settings) -> None:
         self.settings = settings
-        self.spec = look_up(settings.method, settings.tokenizer, settings.segmenter)
+        inherited = INHERITED.get(settings.segmenter)
+        fitted = () if inherited else (settings.segmenter,)
+        self.spec = look_up(settings.method, settings.tokenizer, *fitted)
+        self.preprocessing = Preprocessing()
         self.handling = {
             "src": self.spec.source(language_of_method(settings.src)),
             "tgt": self.spec.target(language_of_method(settings.tgt)),
@@ -50,15 +55,15 @@ class Method:
             markers="".join(dict.fromkeys("".join(each.markers for each in both))),
             space_as_suffix=any(each.space_as_suffix for each in both),
         )
-        self.segmenter = self.spec.segmenters[settings.segmenter](demands)
+        self.segmenter = (inherited or self.spec.segmenters[settings.segmenter])(demands)
         self._sides: dict[tuple[SideName, bool], Side] = {}
 
     @property
     def vocabularies(self) -> list[str]:
         """The files of a saved method that Marian takes for the source and the target."""
         return [
-            "vocab.fsv" if handling.has_factors else self.segmenter.vocabulary_file
-            for handling in self.handling.values()
+            "vocab.fsv" if handling.has_factors else self.segmenter.vocabulary_file_of(name)
+            for name, handling in self.handling.items()
         ]
 
     def side(self, name: SideName, subwords: bool = True) -> Side:
@@ -68,7 +73,8 @@ class Method:
             handling = self.handling[name]
             self._sides[name, subwords] = Side(
                 TOKENIZERS[self.settings.tokenizer](handling.lang),
-                handling.coder(self.segmenter if subwords else None),
+                handling.coder(self.segmenter.of_side(name) if subwords else None),
+                self.preprocessing if name == "src" else None,
             )
         return self._sides[name, subwords]
 
@@ -89,8 +95,11 @@ class Method:
                 (folder / name).mkdir()
                 handling.save(folder / name)
         self.segmenter.save(folder)
+        self.preprocessing.save(folder)
         both = self.handling.values()
         extra = dict.fromkeys(token for handling in both for token in handling.extra_tokens)
+        if token := self.preprocessing.language_token:
+            extra[token] = None
         # Tied embeddings pair the two files' entries by position, so both come from one list.
         pieces = [*self.segmenter.vocabulary(), *extra]
         for file, handling in zip(self.vocabularies, both, strict=True):
@@ -112,4 +121,5 @@ class Method:
             for side, handling in method.handling.items():
                 handling.load(folder / side)
             method.segmenter.load(folder)
+            method.preprocessing = Preprocessing.load(folder)
         return method

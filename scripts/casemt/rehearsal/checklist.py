@@ -11,6 +11,7 @@ from casemt.study.rehearsal import Rehearsal, Trial
 _STAGES = {
     ("sources", "filtering"): "Reading and filtering the samples",
     ("sets",): "Making the dev and test sets",
+    ("importing",): "Opening the models from elsewhere",
     ("prepare", "screen"): "Fitting the methods and encoding",
     ("checking",): "Trying Marian's options",
     ("train",): "Training narrowed models for a few updates",

@@ -2,13 +2,14 @@
 
 from casemt.analysis.results import Results
 from casemt.config.packaged import PUBLISHED
-from casemt.report import data_tables, score_tables, variant_tables
+from casemt.report import data_tables, score_tables, tuning, variant_tables
 from casemt.report.published import side_by_side
 from casemt.report.table import Table
 
 SECTIONS = {
     "scores": (
         variant_tables.overview,
+        tuning.beside_parents,
         score_tables.robustness,
         score_tables.all_caps,
         score_tables.cased_bleu,

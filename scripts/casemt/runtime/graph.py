@@ -81,8 +81,10 @@ class Graph:
             return None
         stored, summary = history.settings_of(folder), corpus / SUMMARY
         data = read_json(summary)["digest"] if summary.exists() else stored["data"]
-        options = self.producer(layout.model(*astuple(run))).settings["options"]
-        return folder if stored == identity(options) | {"data": data} else None
+        job = self.producer(layout.model(*astuple(run)))
+        if stored.pop(history.PARENT, None) and not self.is_done(job.settings["parent_model"]):
+            return None
+        return folder if stored == identity(job.settings["options"]) | {"data": data} else None
 
     def training_pairs(self, run: Run) -> int:
         """Return how many pairs a run trains on, or 1 if its corpus is not there."""

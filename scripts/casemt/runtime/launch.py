@@ -20,7 +20,6 @@ import psutil
 from casemt.config.packaged import RUN_PID
 from casemt.errors import CasemtError
 from casemt.estimate.cost import Cost
-from casemt.estimate.sizes import Sizes
 from casemt.estimate.telling import disk_warning
 from casemt.io.files import json_digest, require_writable, try_lock
 from casemt.machine.disks import full_disks
@@ -126,7 +125,7 @@ class Launch:
         """Warn if the jobs that are left are likely to fill a disk. This asks no server."""
         plan = self.plan.selected
         with suppress(CasemtError):  # the job that meets such a fault explains it
-            cost = Cost(plan, Sizes(plan, asks_servers=False), self.graph)
+            cost = Cost(plan, self.graph, asks_servers=False)
             if warning := disk_warning(plan, cost):
                 _say(f"Warning: {warning} 'casemt estimate' has the details.")
 
@@ -139,7 +138,7 @@ class Launch:
     def ends_the_run(self, output: str) -> bool:
         """Return whether a job's failure would leave the trainings useless."""
         name = self.graph.producer(output).name
-        return name.startswith(("build_set/", "own_variant/", "check/decoder-"))
+        return name.startswith(("build_set/", "own_variant/", "import_model/", "check/decoder-"))
 
     def print_news(self) -> None:
         """Print the main table of whatever this run has made."""

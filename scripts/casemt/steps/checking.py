@@ -17,13 +17,14 @@ from casemt.marian.decoding import Decoder
 from casemt.marian.exercising import exercise
 from casemt.marian.options import SMALLEST_RUN, check_device, max_length
 from casemt.marian.process import Machine, Options
-from casemt.marian.scoring import Scorer
+from casemt.marian.scoring import Scorer, stored_options
 from casemt.marian.size import narrowed_decoder, suits_a_cpu
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES
 from casemt.methods.registry import Spec, look_up
 from casemt.study.rehearsal import FullSize, Trial
 from casemt.subwords.segmenter import SPECIALS
+from casemt.tuning.options import on_parent
 
 _WORDS = list("abcdefghijklmnop")
 _LENGTHS = (5, 45)
@@ -117,12 +118,13 @@ def _rehearse(method: str, narrowed: Options, real: FullSize, machine: Machine, 
         done = exercise(
             _training_on(lines, words, spec, options, machine, folder), decoding, seconds
         )
-    return Trial(is_full_size, gpus, describe_hardware(gpus), done)
+    return Trial(is_full_size, real.vocab_size, gpus, describe_hardware(gpus), done)
 
 
 def check(
     options: dict[str, Any],
     method: str | None,
+    parent: Path | None,
     full_size: FullSize | None,
     marian_bin: str | None,
     gpus: int,
@@ -130,6 +132,11 @@ def check(
 ) -> None:
     """Try the options with which a method is trained, or without a method, those of the decoder."""
     facts = {}
+    if parent:
+        options = on_parent(options, parent)
+    if parent and full_size:
+        size = max(stored_options(parent)["dim-vocabs"])
+        full_size = FullSize(on_parent(full_size.training, parent), full_size.decoding, size)
     if not method:
         decoder(options, marian_bin, gpus, out)
     elif full_size:

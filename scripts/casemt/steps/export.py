@@ -1,9 +1,11 @@
 """Making a trained system into one folder that works anywhere."""
 
+from dataclasses import replace
 from pathlib import Path
 
 from casemt.compat import export_files
 from casemt.engines.exported import SCORES, Parts, open_restorer
+from casemt.io.files import read_json
 from casemt.io.owned import owned_folder
 from casemt.io.tsv import write_tsv
 from casemt.marian.checkpoints import require_intact
@@ -13,6 +15,7 @@ from casemt.steps.collect import SCORE_COLUMNS, score_rows
 
 def export(
     parts: Parts,
+    search: Path | None,
     measures: list[Path],
     direction: str,
     system: str,
@@ -25,6 +28,8 @@ def export(
     Method.load(parts.method)
     if parts.restorer:
         open_restorer(parts.restorer)
+    if search:
+        parts = replace(parts, decoder=read_json(search) | parts.decoder)
     description = {"direction": direction, "system": system, "seed": seed}
     with owned_folder(out, export_files) as folder:
         parts.export(folder, description | {"synthetic": is_synthetic})

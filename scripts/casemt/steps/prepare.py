@@ -70,6 +70,7 @@ def _pairs_in(shards: list[Path]) -> int:
 
 def fit(
     shards: list[Path],
+    parent: Path | None,
     text: TrainingText,
     settings: Settings,
     case_sample: int | None,
@@ -82,11 +83,18 @@ def fit(
             "Warning: train_size is %s, but %s has only %s pairs. All of them are used.",
             *(f"{text.size:,}", text.direction, f"{available:,}"),
         )
-    method = Method(settings)
-    method.fit_case(text.sides(shards, case_sample, is_augmented=False), text.is_tokenized)
-    method.segmenter.marian_bin = marian_bin
-    method.fit_subwords(text.sides(shards, subword_sample, is_augmented=True), text.is_tokenized)
+    natural = text.sides(shards, case_sample, is_augmented=False)
+    sample = text.sides(shards, subword_sample, is_augmented=True)
     with atomic_folder(out) as folder:
+        if parent:
+            from casemt.tuning.pieces import fit_on_parent
+
+            fit_on_parent(parent, settings, natural, sample, text.is_tokenized, folder)
+            return
+        method = Method(settings)
+        method.fit_case(natural, text.is_tokenized)
+        method.segmenter.marian_bin = marian_bin
+        method.fit_subwords(sample, text.is_tokenized)
         method.save(folder)
 
 

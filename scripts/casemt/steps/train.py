@@ -9,7 +9,7 @@ from typing import Any
 
 from casemt.corpus.shards import SUMMARY
 from casemt.errors import CasemtError
-from casemt.io.files import HIDDEN, atomic, link_or_copy, read_json, write_json
+from casemt.io.files import HIDDEN, atomic, file_digest, link_or_copy, read_json, remove, write_json
 from casemt.io.lines import read_lines
 from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian import history, logs
@@ -20,9 +20,11 @@ from casemt.marian.scoring import Scorer
 from casemt.marian.training import Training
 from casemt.methods.method import SIDES, Method
 from casemt.study.layout import Layout
+from casemt.tuning.options import on_parent
 
 _LINES_CHECKED = 8
 _CHECKED = "decoding-checked"
+_START = "start.npz"
 
 
 def _pairs_shorter_than(limit: float, summary: dict[str, Any]) -> int:
@@ -92,6 +94,8 @@ def _facts(training: Training) -> dict[str, Any]:
 def train(
     corpus: Path,
     method: Path,
+    parent_method: Path | None,
+    parent_model: Path | None,
     options: dict[str, Any],
     direction: str,
     system: str,
@@ -112,6 +116,9 @@ def train(
 
     least = _least_per_epoch(summary, options, machine, fitted.segmenter.gives_pieces)
     settings = identity(options) | {"data": summary["digest"]}
+    if parent_model:
+        settings[history.PARENT] = file_digest(parent_model)
+        options = on_parent(options, parent_model) | {"pretrained-model": _START}
     others = layout.all_checkpoints(direction, options["seed"])
     folder = history.folder_for(checkpoints, settings, others, least, label)
     if not (folder / "method").exists():  # a model kept aside is useless without it
@@ -123,6 +130,10 @@ def train(
         require_equal_batches(list(peers) if options.get("mini-batch-fit") else [], gpus, label)
         claim_gpus(gpus)
         devices = f"{gpus or threads} x {describe_hardware(gpus)}{'' if gpus else ' thread'}"
+        if parent_model and parent_method:
+            from casemt.tuning.weights import write_start
+
+            write_start(parent_model, parent_method, method, folder / _START)
         history.note_attempt(folder, machine.version(), devices, gpus)
 
     training = Training(
@@ -135,6 +146,7 @@ def train(
         least,
     )
     best = training.run(label, get_ready)
+    remove(folder / _START)
     if history.current_folder(checkpoints) != folder:
         # On a cluster a job can outlive its run, and meet a later run with other settings.
         raise CasemtError(f"{label}: the study has changed meanwhile. This model stays at {best}.")

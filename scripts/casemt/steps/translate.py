@@ -12,7 +12,7 @@ from casemt.engines.exported import Parts
 from casemt.engines.outside import CommandEngine
 from casemt.engines.restoring import RestoringEngine
 from casemt.formats.cleaning import respace
-from casemt.io.files import write_json
+from casemt.io.files import read_json, write_json
 from casemt.io.lines import expect_lines, write_lines
 from casemt.machine.devices import claim_gpus, describe_hardware
 from casemt.marian.checkpoints import require_intact
@@ -32,6 +32,8 @@ class System:
     direction: str
     method: Path | None
     model: Path | None
+    search: Path | None
+    """An imported model's own search options, which `decoder` may overrule."""
     decoder: dict[str, Any] | None
     command: list[str] | None
     timeout: float | None
@@ -41,7 +43,8 @@ class System:
         claim_gpus(machine.gpus)
         if self.method and self.model:
             require_intact(self.model)
-            return Parts(self.method, self.model, self.decoder or {}, self.restorer).load(machine)
+            options = (read_json(self.search) if self.search else {}) | (self.decoder or {})
+            return Parts(self.method, self.model, options, self.restorer).load(machine)
         engine = CommandEngine(self.command or [], langs_of(self.direction), self.timeout)
         return RestoringEngine(Restorer.load(self.restorer), engine) if self.restorer else engine
 

@@ -5,7 +5,7 @@ from dataclasses import asdict
 from typing import Any
 
 from casemt.study.plan import Plan
-from casemt.study.systems import Model, System
+from casemt.study.systems import Imported, Model, System
 
 _SHARED_KEYS = {"seeds", "variants", "filter", "exclude", "metrics", "timing"}
 # A system's settings are shown under the keys that set them in a config.
@@ -13,20 +13,33 @@ _CONFIG_KEYS = {
     "augmentation": "augment",
     "training": "marian",
     "decoding": "decoder",
+    "location": "marian",
     "words": "command",
     "files": "translations",
 }
 
 
+def _name_of(parent: Model | Imported, systems: dict[str, System]) -> str:
+    """Return the system that a model starts from, or its path if the study does not test it."""
+    if isinstance(parent, Model):
+        return parent.name
+    tested = (name for name, s in systems.items() if s.base == parent and not s.restores)
+    return next(tested, parent.location)
+
+
 def _of_system(plan: Plan, direction: str, system: System) -> dict[str, Any]:
-    fields = asdict(system.base)
+    base, hidden = system.base, {"name", "src", "tgt", "start", "full_size"}
+    fields = asdict(base)
     settings = fields.pop("settings", {}) | {"restore": system.restores}
     if system.restores:
         settings["restorer"] = plan.restorer(direction).model_dump(mode="json")
-    if isinstance(system.base, Model):
+    if isinstance(base, Model):
         settings |= plan.config.model_dump(include={"subword_sample", "case_sample"})
     settings |= {_CONFIG_KEYS.get(name, name): value for name, value in fields.items()}
-    return {key: value for key, value in settings.items() if key not in ("name", "src", "tgt")}
+    if isinstance(base, Model) and base.start:
+        settings["start"] = _name_of(base.start, plan.systems[direction])
+        hidden = hidden - {"start"} | {"vocab_size", "tokenizer", "segmenter"}  # the parent's hold
+    return {key: value for key, value in settings.items() if key not in hidden}
 
 
 def settings_in_force(plan: Plan) -> dict[str, Any]:

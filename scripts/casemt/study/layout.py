@@ -71,6 +71,9 @@ class Layout:
     def corpus(self, direction: str, system: str) -> Path:
         return self.root / "prepared" / direction / system / "corpus"
 
+    def imported(self, direction: str, origin: str) -> Path:
+        return self.root / "imported" / direction / origin / "model.npz"
+
     def restorer(self, direction: str) -> Path:
         return self.root / "prepared" / direction / "restorer"
 

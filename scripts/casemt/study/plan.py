@@ -14,7 +14,15 @@ from casemt.sources.download import Downloader
 from casemt.sources.source import Source
 from casemt.study.defaults import KeptDefaults
 from casemt.study.layout import DEV, Layout, set_folder
-from casemt.study.systems import Model, Supplied, System, resolve
+from casemt.study.systems import (
+    Imported,
+    Model,
+    Supplied,
+    System,
+    given_model,
+    resolve,
+    with_parents,
+)
 from casemt.text.case import has_case
 from casemt.text.languages import langs_of
 from casemt.text.variants import ORIGINAL, VARIANTS
@@ -138,6 +146,9 @@ class Plan:
         tests = (test for pair in self.config.pairs.values() for test in pair.test.values())
         supplied = (each.translations or {} for each in self.config.external.values())
         groups = [*(test.variants for test in tests), *(f for s in supplied for f in s.values())]
+        models = [each.start for each in self.config.methods.values()]
+        models += [each.marian for each in self.config.external.values()]
+        groups += [m if isinstance(m, dict) else {"": m} for m in models if m]
         files = [file for group in groups for file in group.values()]
         return list(map(without_member, filter(None, [*files, self.config.filter.language_model])))
 
@@ -201,7 +212,12 @@ class Plan:
     def listed_systems(self, direction: str) -> list[str]:
         kept = None if "systems" in self.config.model_fields_set else self.kept.systems
         listed = self.pair(direction).systems or kept or self.config.systems
-        return [name for name in listed if not self.only.systems or name in self.only.systems]
+        picked = with_parents(self.config, self.only.systems)
+        return [name for name in listed if not picked or name in picked]
+
+    def _lacks_its_model(self, direction: str, name: str) -> bool:
+        given = given_model(self.config, SystemName.parse(name).base)
+        return isinstance(given, dict) and direction not in given
 
     @cached_property
     def systems(self) -> dict[str, dict[str, System]]:
@@ -210,6 +226,8 @@ class Plan:
         for direction, systems in found.items():
             pair, is_cased = self.pair(direction), has_case(langs_of(direction)[0])
             for name in self.listed_systems(direction):
+                if self._lacks_its_model(direction, name):
+                    continue
                 system = resolve(self, direction, name)
                 has_work = any(self._variants_of(system, direction, test) for test in pair.test)
                 if has_work and (is_cased or SystemName.parse(name).base == name):
@@ -228,6 +246,13 @@ class Plan:
             for system in systems.values()
             if isinstance(system.base, Model)
         }
+
+    @cached_property
+    def imports(self) -> dict[tuple[str, str], str]:
+        """The path or URL of each model from elsewhere, by direction and key."""
+        bases = ((d, s.base) for d, systems in self.systems.items() for s in systems.values())
+        found = ((d, base.imported if isinstance(base, Model) else base) for d, base in bases)
+        return {(d, each.key): each.location for d, each in found if isinstance(each, Imported)}
 
     @cached_property
     def setups(self) -> dict[str, Model]:
@@ -315,7 +340,9 @@ class Plan:
                 why = "Title Case is English" if has_case(src) else f"{src} has no letter case"
                 notes.append(f"{direction} leaves out {names}: {why}.")
             if names := ", ".join(name for name in absent if name not in modified):
-                notes.append(f"{direction} leaves out {names}: there is no text to score.")
+                notes.append(
+                    f"{direction} leaves out {names}: there is no text to score, or no model."
+                )
             if systems and self.baseline not in systems:
                 notes.append(f"{direction} lacks the baseline, {self.baseline}, to compare with.")
         return notes

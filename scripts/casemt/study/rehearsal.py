@@ -29,6 +29,7 @@ class Trial:
     """How one recipe ran."""
 
     is_full_size: bool
+    vocab_size: int
     gpus: int
     hardware: str
     exercise: Exercise

@@ -14,7 +14,8 @@ from casemt.marian.options import check_dimensions, is_pre_norm, known_faults
 from casemt.methods.registry import METHODS, method_names, provider_of
 from casemt.restoring.models import encoder
 from casemt.study.checks import Problems, check_file, under
-from casemt.study.plan import Plan
+from casemt.study.plan import Plan, reversed_direction
+from casemt.study.start_checks import start_problems
 from casemt.study.systems import lineage, resolve
 from casemt.text.variants import VARIANTS
 
@@ -81,7 +82,9 @@ def _listing_problems(key: str, listed: str, pair_name: str, plan: Plan) -> Prob
         return
     elif not external:
         settings = f"methods.{name.base}" if name.base in config.methods else "tokenizer/segmenter"
-        yield from under(settings, resolve, plan, pair_name, listed)
+        both = (pair_name, reversed_direction(pair_name))
+        for direction in (each for each in both if each in plan.directions_of(pair_name)):
+            yield from under(settings, resolve, plan, direction, listed)
     needs_text = name.restore and plan.restorer(pair_name).needs_text
     if not pair.train and (needs_text or not external):
         yield f"pairs.{pair_name}.train: This key is required, to fit {listed}."
@@ -147,6 +150,7 @@ def pre_norm_models(plan: Plan) -> Iterator[str]:
 
 def resolved_problems(plan: Plan) -> Problems:
     """Yield what is wrong with the systems once they are resolved."""
+    yield from start_problems(plan)
     if faults := [fault for m in plan.models.values() for fault in known_faults(m.training)]:
         yield from (f"marian: {fault}" for fault in faults)
         yield from pre_norm_models(plan)
@@ -156,7 +160,7 @@ def resolved_problems(plan: Plan) -> Problems:
             yield f"augment: The variants of {name} take more than all lines. Each is 'one in N'."
         pair = plan.pair(direction)
         is_tokenized = plan.is_tokenized(direction) or (pair.dev and pair.dev.preprocessed)
-        if is_tokenized and model.settings.tokenizer == "none":
+        if is_tokenized and model.settings.tokenizer == "none" and not model.start:
             yield (
                 f"pairs.{plan.pair_name(direction)}: Text that is 'preprocessed' needs "
                 "'tokenizer: moses-wmt'."

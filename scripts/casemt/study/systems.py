@@ -10,18 +10,30 @@ from casemt.config.schema import Config, MethodBlock, SystemName
 from casemt.corpus.augment import DEFAULT_RATES
 from casemt.errors import CasemtError
 from casemt.io.files import json_digest
-from casemt.marian.options import FROZEN_EMBEDDINGS, validation_metric
+from casemt.marian.options import FROZEN_EMBEDDINGS, SEARCH, validation_metric
 from casemt.marian.size import narrowed, narrowed_decoder
 from casemt.methods.method import Settings
-from casemt.methods.registry import look_up
+from casemt.methods.registry import look_up, provider_of
 from casemt.text.languages import langs_of
+from casemt.tuning.options import SCHEDULE, augmentation_for_tuning, without_architecture
 
 if TYPE_CHECKING:
     from casemt.study.plan import Plan
 
-_SEARCH_OPTIONS = ("beam-size", "normalize", "word-penalty", "max-length-factor")
 _TRANSLATING_VALIDATORS = ("bleu", "chrf", "translation")
 _MERGES_IN_A_REHEARSAL = 500
+
+
+@dataclass(frozen=True)
+class Imported:
+    """A Marian model that was trained elsewhere."""
+
+    location: str
+
+    @property
+    def key(self) -> str:
+        """The name of the folder that the study copies it into."""
+        return json_digest(self.location)[:12]
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,6 +46,8 @@ class Model:
     train_size: int | None
     training: dict[str, Any]
     decoding: dict[str, Any]
+    start: "Model | Imported | None" = None
+    """The trained model that this one is tuned from."""
     full_size: "Model | None" = None
     """In a rehearsal, the real model that this narrowed one stands for."""
 
@@ -42,6 +56,11 @@ class Model:
         """Whether casemt splits its text into subwords, and not Marian."""
         return look_up(self.settings.method).segmenters[self.settings.segmenter].gives_pieces
 
+    @property
+    def imported(self) -> Imported | None:
+        """The model from elsewhere that it descends from, and whose architecture it has."""
+        return self.start.imported if isinstance(self.start, Model) else self.start
+
     @cached_property
     def setup(self) -> str:
         """A key that is the same for all models that ask the same of Marian's training."""
@@ -49,7 +68,9 @@ class Model:
             return self.full_size.setup
         spec = look_up(self.settings.method)
         kind = [spec.needs_gpu, spec.source.has_factors, spec.target.has_factors]
-        return json_digest([self.training, kind])[:12]
+        return json_digest([self.training, kind, *([self.imported.key] if self.imported else [])])[
+            :12
+        ]
 
     @cached_property
     def decoder_setup(self) -> str:
@@ -76,7 +97,7 @@ class Supplied:
 @dataclass(frozen=True, eq=False)
 class System:
     name: str
-    base: Model | Command | Supplied
+    base: Model | Command | Supplied | Imported
     restores: bool
 
 
@@ -104,7 +125,66 @@ def _augmentation(of_method: Mapping[str, int], *chosen: Mapping[str, int]) -> d
     return {variant: every for variant, every in rates.items() if every}
 
 
-def _model(plan: "Plan", direction: str, name: SystemName) -> Model:
+def given_model(config: Config, name: str) -> str | dict[str, str] | None:
+    """Return the `marian` of an external system, or the `start` of a method."""
+    if name in config.external:
+        return config.external[name].marian
+    blocks = (config.methods[each] for each in lineage(config, name) if each in config.methods)
+    start = next((block.start for block in blocks if block.start), None)
+    external = config.external.get(start) if isinstance(start, str) else None
+    return (external and external.marian) or start
+
+
+def _for_direction(given: str | dict[str, str] | None, direction: str) -> str | None:
+    return given.get(direction) if isinstance(given, dict) else given
+
+
+def _named_model(config: Config, start: str) -> SystemName | None:
+    """Return the model of this study that a `start` names, unless it is a path."""
+    try:
+        name = SystemName.parse(start)
+    except ValueError:
+        return None
+    is_known = name.base in config.methods or provider_of(name.base)
+    return replace(name, restore=False) if is_known else None
+
+
+def with_parents(config: Config, systems: list[str]) -> set[str]:
+    """Return these systems, and those of the study that they start from."""
+    found, waiting = set(), list(systems)
+    while waiting:
+        if (system := waiting.pop()) not in found:
+            found.add(system)
+            given = given_model(config, SystemName.parse(system).base)
+            starts = given.values() if isinstance(given, dict) else filter(None, [given])
+            waiting += [str(name) for start in starts if (name := _named_model(config, start))]
+    return found
+
+
+def _start(plan: "Plan", direction: str, names: tuple[str, ...]) -> Model | Imported | None:
+    """Return what the last of these methods starts from. Each of them starts from the next."""
+    config = plan.config
+    if not (given := _for_direction(given_model(config, names[-1]), direction)):
+        return None
+    if given in config.external:
+        if not (location := _for_direction(config.external[given].marian, direction)):
+            raise CasemtError(f"It starts from {given}, which is no Marian model for {direction}.")
+        return Imported(location)
+    if not (parent := _named_model(config, given)):
+        return Imported(given)
+    if parent.base in names:
+        raise CasemtError(f"It starts from itself: {' from '.join([*names, parent.base])}.")
+    return _model(plan, direction, parent, names)
+
+
+def search_options(plan: "Plan", direction: str) -> dict[str, Any]:
+    """Return the decoder's options for a model from elsewhere, whose own search is the default."""
+    batching = {key: value for key, value in plan.recipe.decoder.items() if key not in SEARCH}
+    chosen = _merged(plan.config.marian, plan.pair(direction).marian)
+    return _merged(batching, {key: chosen.get(key) for key in SEARCH}, plan.config.decoder)
+
+
+def _model(plan: "Plan", direction: str, name: SystemName, children: tuple[str, ...] = ()) -> Model:
     config, recipe, pair = plan.config, plan.recipe, plan.pair(direction)
     names = lineage(config, name.base)
     blocks = [config.methods[each] for each in reversed(names) if each in config.methods]
@@ -120,22 +200,34 @@ def _model(plan: "Plan", direction: str, name: SystemName) -> Model:
     spec = look_up(settings.method, settings.tokenizer, settings.segmenter)
 
     own = (block.marian for block in blocks)
-    options = _merged(recipe.marian, spec.training, config.marian, pair.marian, *own)
-    search = {key: options[key] for key in _SEARCH_OPTIONS if key in options}
+    start = _start(plan, direction, (*children, name.base))
+    if isinstance(start, Model):  # the study's options describe the parent's training
+        parents = {key: value for key, value in start.decoding.items() if key in SEARCH}
+        options = _merged(start.training, parents, SCHEDULE, *map(without_architecture, own))
+    elif start:
+        options = _merged(recipe.marian, SCHEDULE, config.marian, pair.marian, *own)
+        options = without_architecture(options)
+    else:
+        options = _merged(recipe.marian, spec.training, config.marian, pair.marian, *own)
+    search = {key: options[key] for key in SEARCH if key in options}
     # Search options shape the model only where validation translates.
     if not validation_metric(options).startswith(_TRANSLATING_VALIDATORS):
         options = {key: value for key, value in options.items() if key not in search}
     model_name = str(SystemName(name.base, name.aug))
     is_plain = f"{direction}/{model_name}" in plan.kept.plainly_augmented
     of_method = {} if is_plain else spec.augmentation
+    of_method = augmentation_for_tuning([*_augmentation(of_method)]) if start else of_method
     rates = _augmentation(of_method, config.augment, *(block.augment for block in blocks))
+    is_imported = start.imported if isinstance(start, Model) else start
+    decoding = search_options(plan, direction) if is_imported else recipe.decoder
     return Model(
         name=model_name,
         settings=settings,
         augmentation=rates if name.aug else None,
         train_size=train_size,
         training=options,
-        decoding=_merged(recipe.decoder, spec.decoding, search, config.decoder),
+        decoding=_merged(decoding, spec.decoding, search, config.decoder),
+        start=start,
     )
 
 
@@ -153,10 +245,12 @@ def _miniature(model: Model) -> Model:
 def resolve(plan: "Plan", direction: str, listed: str) -> System:
     """Describe a system that a pair lists, for one of its directions."""
     name = SystemName.parse(listed)
-    base: Model | Command | Supplied
+    base: Model | Command | Supplied | Imported
     if not (external := plan.config.external.get(name.base)):
         base = _model(plan, direction, name)
         base = _miniature(base) if plan.config.rehearsal else base
+    elif external.marian:
+        base = Imported(_for_direction(external.marian, direction) or "")
     elif external.command:
         base = Command(
             with_examples(external.command), with_examples(external.inputs), external.timeout

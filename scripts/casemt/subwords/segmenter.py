@@ -33,6 +33,13 @@ class Segmenter(ABC):
     def __init__(self, demands: Demands) -> None:
         self.demands = demands
 
+    def of_side(self, side: str) -> "Segmenter":
+        """Return the segmenter of `src` or `tgt`. Most split both sides alike."""
+        return self
+
+    def vocabulary_file_of(self, side: str) -> str:
+        return self.vocabulary_file
+
     @abstractmethod
     def fit(self, lines: Iterable[str], size: int) -> None: ...
 

@@ -51,7 +51,7 @@ class _Speller:
 
 class SentencePiece(Segmenter):
     algorithm = "unigram"
-    _model: bytes
+    model: bytes
 
     def _training_text(self, lines: Iterable[str]) -> Iterator[str]:
         """Text with a delimiter wherever a piece must end."""
@@ -107,21 +107,21 @@ class SentencePiece(Segmenter):
             failure.append(_explain(error, size))
         if failure:
             raise failure[0]
-        self._use(model.getvalue())
+        self.use(model.getvalue())
 
-    def _use(self, model: bytes) -> None:
-        self._model = model
+    def use(self, model: bytes) -> None:
+        self.model = model
         self._processor = sentencepiece.SentencePieceProcessor(model_proto=model)
         self._pieces: list[str] = self._processor.id_to_piece(list(range(len(self._processor))))
         self._speller = _Speller(self._pieces)
 
     def save(self, folder: Path) -> None:
-        (folder / "subwords.spm").write_bytes(self._model)
+        (folder / "subwords.spm").write_bytes(self.model)
 
     def load(self, folder: Path) -> None:
         path = folder / "subwords.spm"
         try:
-            self._use(path.read_bytes() or b"empty")
+            self.use(path.read_bytes() or b"empty")
         except (RuntimeError, ValueError) as error:
             raise CasemtError(f"{path} is not a SentencePiece model.") from error
 
@@ -168,8 +168,8 @@ class SentencePieceBpe(SentencePiece):
 
     algorithm = "bpe"
 
-    def _use(self, model: bytes) -> None:
-        super()._use(model)
+    def use(self, model: bytes) -> None:
+        super().use(model)
         self._words = WordCache(super().split)
 
     def split(self, lines: Sequence[str]) -> list[str]:

@@ -1,0 +1,1 @@
+"""Starting from a trained model, the parent, and giving it another casing method."""
