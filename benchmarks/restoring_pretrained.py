@@ -3,7 +3,7 @@
 python benchmarks/restoring_pretrained.py [--dev] [--combined WORK_FOLDER]
 
 Each whole set is restored from lower case, and as it is written. --dev takes a part of newstest2016
-instead. --combined also measures the fitted English and German restorers, alone and with it.
+instead. --combined measures the fitted English and German restorers, alone and together with it.
 """
 
 import sys
@@ -36,8 +36,9 @@ def words_right(restorer, typed, natural):
 
 def restorers(lang):
     langs = lang, "de" if lang == "en" else "en"
-    yield "pretrained", Restorer.pretrained(langs)
-    if "--combined" in sys.argv and lang in ("en", "de"):
+    if "--combined" not in sys.argv:
+        yield "pretrained", Restorer.pretrained(langs)
+    elif lang in ("en", "de"):
         own = fitted(langs, Path(sys.argv[sys.argv.index("--combined") + 1]))
         yield from (("fitted", own), ("combined", own.with_pretrained()))
 

@@ -1,4 +1,8 @@
-"""Whether each of a batch of words is usually lower case, or capitalised: an exact look-up."""
+"""Whether each of a batch of words is usually lower case, or capitalised: an exact look-up.
+
+The table is hand-made because it looks words up without making a Python string of each.
+benchmarks/usual_shapes.py measures what that buys over a dict.
+"""
 
 from collections.abc import Mapping
 

@@ -1,5 +1,6 @@
 """The user's say in restoring: terms, protected patterns and the cautious mode."""
 
+import logging
 import re
 import unicodedata
 from bisect import bisect_left, bisect_right
@@ -19,6 +20,8 @@ from casemt.restoring.protected import OPAQUE, Span
 from casemt.restoring.verdict import NATURAL, Verdict
 from casemt.text.case import Case
 
+logger = logging.getLogger(__name__)
+
 _LETTERS = re.compile(r"[^\W_]+")
 
 TermList = Iterable[str] | PathLike[str]
@@ -34,6 +37,8 @@ def read_terms(path: Path) -> list[str]:
             if term[:1] == term[-1:] == '"':  # as a spreadsheet saves a cell with a comma
                 term = term[1:-1].replace('""', '"')
             terms.append(term)
+    if not any(terms):
+        logger.warning("Warning: %s has no terms.", path)
     return list(filter(None, terms))
 
 
