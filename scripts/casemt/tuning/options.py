@@ -18,7 +18,7 @@ SCHEDULE = {
 }
 """It takes the place of the recipe's. Options that are None are taken out."""
 
-_ONE_LINE_IN = {"upper": 10}
+_ONE_LINE_IN = {"upper": 10, "mostly-upper": 10, "random": 10}
 _ONE_LINE_IN_OTHERS = 20
 _RATE, _WIDTH_FOR_RATE = 0.0007, 128
 _ARCHITECTURE = re.compile(
