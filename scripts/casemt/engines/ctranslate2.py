@@ -55,8 +55,11 @@ def _position_embeddings(width: int) -> np.ndarray:
     return np.hstack([np.sin(angles), np.cos(angles)]).astype(np.float32)
 
 
-def convert(model: Path, vocabularies: list[Path], quantization: str | None, out: Path) -> None:
-    """Write Marian's `model` as a CTranslate2 folder."""
+def convert(
+    model: Path, vocabulary: Path | list[Path], quantization: str | None, out: Path
+) -> None:
+    """Write Marian's `model` as a CTranslate2 folder. It has one vocabulary, or one for each side."""
+    vocabularies = vocabulary if isinstance(vocabulary, list) else [vocabulary] * 2
     converters = _library().converters
     source, target = (list(read_lines(path)) for path in vocabularies)
     with tempfile.TemporaryDirectory(dir=out.parent, prefix=".") as scratch, np.load(model) as old:
