@@ -58,7 +58,7 @@ def _position_embeddings(width: int) -> np.ndarray:
 def convert(
     model: Path, vocabulary: Path | list[Path], quantization: str | None, out: Path
 ) -> None:
-    """Write Marian's `model` as a CTranslate2 folder. It has one vocabulary, or one for each side."""
+    """Write Marian's `model` as a CTranslate2 folder. The sides may share one vocabulary."""
     vocabularies = vocabulary if isinstance(vocabulary, list) else [vocabulary] * 2
     converters = _library().converters
     source, target = (list(read_lines(path)) for path in vocabularies)
