@@ -1,24 +1,19 @@
 """What several test modules need."""
 
-import atexit
 import importlib.util
 import json
-import logging
 import os
 import re
 import shutil
 import signal
 import subprocess
 import sys
-import tempfile
 import tomllib
-import traceback
 from functools import cache
 from pathlib import Path
 
 import pytest
 import yaml
-from casemt.cli.studies import snakemake_arguments
 from casemt.io.lines import read_lines, tidy
 from casemt.io.tsv import read_tsv
 from casemt.methods.method import Method, Settings
@@ -89,38 +84,10 @@ def casemt(*words, stdin=b"", cwd=None, status=0, env=None):
     return result
 
 
-def _become_snakemake(main, words, folder, output):
-    status = 1
-    try:
-        os.chdir(folder)
-        for descriptor in (1, 2):
-            os.dup2(output.fileno(), descriptor)
-        sys.stdout, sys.stderr = (open(n, "w", buffering=1) for n in (1, 2))  # noqa: SIM115
-        atexit._clear()
-        logging.root.handlers.clear()
-        main(snakemake_arguments(words))
-    except SystemExit as end:
-        status = end.code
-    except BaseException:
-        traceback.print_exc()
-    finally:
-        atexit._run_exitfuncs()
-        os._exit(status)
-
-
-def snakemake(*words, cwd, status=0):
-    """Do as `casemt run` does, in a fork of this process: importing Snakemake takes seconds."""
-    from snakemake.cli import main
-
-    with tempfile.TemporaryFile("w+") as output:
-        if not (child := os.fork()):
-            _become_snakemake(main, list(map(str, words)), cwd, output)
-        ended = os.waitstatus_to_exitcode(os.waitpid(child, 0)[1])
-        output.seek(0)
-        said = output.read()
-    assert ended == status, said[-6000:]
-    assert "Traceback" not in said, said[-4000:]
-    return said
+def snakemake(*words, cwd, status=0, env=None):
+    """Return all that `casemt run` prints. A fork would be quicker, but can hang."""
+    result = casemt("run", *words, cwd=cwd, status=status, env=env)
+    return result.stdout + result.stderr
 
 
 def tiny_config(**changes):
@@ -169,10 +136,7 @@ class Study:
     def run(self, *options, status=0, env=None):
         self.save()
         words = ["study.yaml", *options, "--cores", "2"]
-        if not env:
-            return snakemake(*words, cwd=self.folder, status=status)
-        result = casemt("run", *words, cwd=self.folder, status=status, env=env)
-        return result.stdout + result.stderr
+        return snakemake(*words, cwd=self.folder, status=status, env=env)
 
     def start(self, *options):
         self.save()
