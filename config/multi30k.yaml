@@ -37,18 +37,34 @@ systems:
   - relative2+aug
   - etchegoyhen-mixed+aug
   - inca-mixed+aug
+  - marker-mixed+aug
   - marker-quarter+aug
   - relative2-quarter+aug
   - raw+restore
   - relative+aug+restore
+  - relative2-tuned+aug
+  - relative2-tenth+aug
+  - raw-tuned+aug
+  - raw-tenth+aug
+  - marker-tuned+aug
+  - marker-tenth+aug
 methods:
-  relative2: &mixed {augment: {mostly-upper: 33, shouted: 33, random: 33}}
-  # The best earlier methods, with tags on words and on lines, get the same augmentation.
-  etchegoyhen-mixed: {from: etchegoyhen, <<: *mixed}
-  inca-mixed: {from: inca, <<: *mixed}
+  # The best earlier methods get the augmentation that relative2 has by default.
+  etchegoyhen-mixed:
+    from: etchegoyhen
+    augment: &mixed {mostly-upper: 33, shouted: 33, random: 33}
+  inca-mixed: {from: inca, augment: *mixed}
+  marker-mixed: {from: marker, augment: *mixed}
   # A quarter of the pairs, for as many updates.
   marker-quarter: {from: marker, train_size: 7250, marian: {after: 8e}}
   relative2-quarter: {from: relative2, train_size: 7250, marian: {after: 8e}}
+  # Tuned from `raw`, on all of the pairs or on a tenth of them.
+  relative2-tuned: {from: relative2, start: raw}
+  relative2-tenth: {from: relative2-tuned, train_size: 2900}
+  raw-tuned: {from: raw, start: raw}
+  raw-tenth: {from: raw-tuned, train_size: 2900}
+  marker-tuned: {from: marker, start: raw}
+  marker-tenth: {from: marker-tuned, train_size: 2900}
 seeds: [1, 2]
 recipe: cpu-small
 vocab_size: 4000
