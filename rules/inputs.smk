@@ -3,7 +3,7 @@ from dataclasses import asdict
 
 from casemt.formats.opening import is_url
 from casemt.study.layout import DEV, slug
-from casemt.study.systems import Imported, Model
+from casemt.study.systems import Imported, Model, import_behind
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 
@@ -155,9 +155,7 @@ def model_of_system(wildcards):
 
 def search_of_import(wildcards):
     """Return the search options of an imported model, which those tuned from it use too."""
-    base = system_of(wildcards).base
-    imported = base.imported if isinstance(base, Model) else base
-    return file_of(imported, "search", wildcards)
+    return file_of(import_behind(system_of(wildcards).base), "search", wildcards)
 
 
 def restorer_of_system(wildcards):

@@ -13,6 +13,7 @@ from functools import cache
 from pathlib import Path
 
 import pytest
+import warm_snakemake
 import yaml
 from casemt.io.lines import read_lines, tidy
 from casemt.io.tsv import read_tsv
@@ -85,9 +86,14 @@ def casemt(*words, stdin=b"", cwd=None, status=0, env=None):
 
 
 def snakemake(*words, cwd, status=0, env=None):
-    """Return all that `casemt run` prints. A fork would be quicker, but can hang."""
-    result = casemt("run", *words, cwd=cwd, status=status, env=env)
-    return result.stdout + result.stderr
+    """Return all that `casemt run` prints. Another environment needs a new Python."""
+    if env:
+        result = casemt("run", *words, cwd=cwd, status=status, env=env)
+        return result.stdout + result.stderr
+    ended, said = warm_snakemake.run(words, cwd)
+    assert ended == status, said[-6000:]
+    assert "Traceback" not in said, said[-4000:]
+    return said
 
 
 def tiny_config(**changes):

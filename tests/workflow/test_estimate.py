@@ -10,9 +10,9 @@ from casemt.marian.size import parameters
 from support import ROOT, Study, casemt, synthetic, tiny_config
 
 
-def estimate(study):
+def estimate(study, *options):
     study.save()
-    return json.loads(casemt("estimate", "study.yaml", "--json", cwd=study.folder).stdout)
+    return json.loads(casemt("estimate", "study.yaml", "--json", *options, cwd=study.folder).stdout)
 
 
 def test_without_a_network_a_preset_is_estimated_from_its_papers_counts(tmp_path):
@@ -37,7 +37,7 @@ def test_the_cost_grows_with_the_passes_and_shrinks_with_only(tmp_path):
     config["pairs"]["en-de"]["train"] = [{"tsv": "train.tsv", "columns": ["en", "de"]}]
     whole = estimate(Study(tmp_path, config))
     longer = estimate(Study(tmp_path, config | {"marian": {"after": "200e"}}))
-    part = estimate(Study(tmp_path, config | {"only": {"systems": ["raw"]}}))
+    part = estimate(Study(tmp_path, config), "--config", "only={systems: [raw]}")
     assert (whole["trainings"], part["trainings"], whole["download_bytes"]) == (2, 1, 0)
     assert longer["gpu_hours"] == pytest.approx(2 * whole["gpu_hours"], rel=0.05)
     assert part["gpu_hours"] == pytest.approx(whole["gpu_hours"] / 2, rel=0.05)

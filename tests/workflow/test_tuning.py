@@ -67,6 +67,8 @@ def test_a_release_translates_as_by_hand_and_learns_all_caps_from_few_pairs(tmp_
     assert min(scores["tuned+aug", v] for v in config["variants"]) > scores["opus", "original"] - 5
     table = (study.results / "tables/tuning-en-de-test.md").read_text()
     assert "| tuned+aug | opus | 360 |" in table
+    in_force = read_json(study.results / "study.json")["settings"]["en-de"]["tuned+aug"]["marian"]
+    assert (in_force["transformer-heads"], in_force["learn-rate"]) == (3, 0.0007)
     assert {name: file_digest(path) for name, path in files_in(release).items()} == before
 
     export = study.results / "export/en-de/tuned+aug/seed-1"

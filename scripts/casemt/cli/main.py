@@ -1,6 +1,8 @@
 """The command line: its arguments, and how errors and signals end it."""
 
 import argparse
+import atexit
+import gc
 import importlib
 import io
 import logging
@@ -43,6 +45,17 @@ def _parser() -> argparse.ArgumentParser:
     def config(sub: argparse.ArgumentParser) -> None:
         sub.add_argument("config", nargs="?", help="a config file or a preset (default: the demo)")
 
+    def config_and_settings(sub: argparse.ArgumentParser) -> None:
+        config(sub)
+        sub.add_argument(
+            "--config",
+            dest="settings",
+            action="extend",
+            nargs="+",
+            metavar="KEY=VALUE",
+            help="settings over the config's, as for casemt run",
+        )
+
     def langs(sub: argparse.ArgumentParser, meaning: str) -> None:
         sub.add_argument("--langs", nargs=2, required=True, metavar="L", help=meaning)
 
@@ -63,7 +76,7 @@ def _parser() -> argparse.ArgumentParser:
     sub = command(
         "studies.estimate", "show the downloads, disk and hours that a study needs", example
     )
-    config(sub)
+    config_and_settings(sub)
     sub.add_argument("--json", action="store_true", help="print JSON")
 
     example = "casemt rehearse jain2023 --workflow-profile profiles/gpu"
@@ -76,11 +89,11 @@ def _parser() -> argparse.ArgumentParser:
     sub.add_argument("options", nargs="*", metavar="...", help="Snakemake's options and targets")
 
     sub = command("studies.status", "show how far a study is", "casemt status config.yaml --tables")
-    config(sub)
+    config_and_settings(sub)
     sub.add_argument("--tables", action="store_true", help="report on what has finished so far")
 
     sub = command("studies.urls", "list the URLs that a study needs", "casemt urls jain2023")
-    config(sub)
+    config_and_settings(sub)
 
     sub = command("studies.tables", "make tables from scores", "casemt tables results/demo out")
     sub.add_argument(
@@ -228,6 +241,9 @@ def _stop(number: int, _frame: FrameType | None) -> None:
 
 
 def main() -> None:
+    # Most jobs are short, and would spend an eighth of their time collecting imports as garbage.
+    gc.set_threshold(100_000)
+    atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(errors="backslashreplace")  # for terminals without arrows
     console = logging.StreamHandler()

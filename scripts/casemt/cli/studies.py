@@ -43,7 +43,12 @@ def _config_file(name: str | None) -> Path:
 
 
 def _plan(arguments: Namespace) -> Plan:
-    return plan_study(read_yaml(_config_file(arguments.config)))
+    config = read_yaml(_config_file(arguments.config))
+    if arguments.settings:
+        from casemt.runtime.graph import with_overrides
+
+        config = with_overrides(config, arguments.settings)
+    return plan_study(config)
 
 
 def _profile(name: str) -> str:

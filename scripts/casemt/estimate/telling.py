@@ -73,9 +73,8 @@ def _unknown(cost: Cost) -> list[str]:
     elif names:
         notes.append(f"The sizes of {', '.join(names)}.")
     for pair, corpora in cost.sizes.unknown.items():
-        notes.append(
-            f"All figures leave out {len(corpora)} corpora of {pair}, whose size is unknown."
-        )
+        counted = f"{len(corpora)} corpora" if len(corpora) > 1 else "a corpus"
+        notes.append(f"All figures leave out {counted} of {pair}, whose size is unknown.")
     return notes
 
 

@@ -2,10 +2,12 @@
 
 import json
 from dataclasses import asdict
+from pathlib import Path
 from typing import Any
 
 from casemt.study.plan import Plan
 from casemt.study.systems import Imported, Model, System
+from casemt.tuning.options import on_parent
 
 _SHARED_KEYS = {"seeds", "variants", "filter", "exclude", "metrics", "timing"}
 # A system's settings are shown under the keys that set them in a config.
@@ -27,6 +29,12 @@ def _name_of(parent: Model | Imported, systems: dict[str, System]) -> str:
     return next(tested, parent.location)
 
 
+def _file_of(parent: Model | Imported, plan: Plan, direction: str) -> Path:
+    if isinstance(parent, Model):
+        return plan.layout.model(direction, parent.name, plan.config.seeds[0])
+    return plan.layout.imported(direction, parent.key)
+
+
 def _of_system(plan: Plan, direction: str, system: System) -> dict[str, Any]:
     base, hidden = system.base, {"name", "src", "tgt", "start", "full_size"}
     fields = asdict(base)
@@ -38,6 +46,8 @@ def _of_system(plan: Plan, direction: str, system: System) -> dict[str, Any]:
     settings |= {_CONFIG_KEYS.get(name, name): value for name, value in fields.items()}
     if isinstance(base, Model) and base.start:
         settings["start"] = _name_of(base.start, plan.systems[direction])
+        if (parent := _file_of(base.start, plan, direction)).exists():
+            settings["marian"] = on_parent(base.training, parent)
         hidden = hidden - {"start"} | {"vocab_size", "tokenizer", "segmenter"}  # the parent's hold
     return {key: value for key, value in settings.items() if key not in hidden}
 

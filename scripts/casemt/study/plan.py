@@ -15,11 +15,11 @@ from casemt.sources.source import Source
 from casemt.study.defaults import KeptDefaults
 from casemt.study.layout import DEV, Layout, set_folder
 from casemt.study.systems import (
-    Imported,
     Model,
     Supplied,
     System,
     given_model,
+    import_behind,
     resolve,
     with_parents,
 )
@@ -250,9 +250,12 @@ class Plan:
     @cached_property
     def imports(self) -> dict[tuple[str, str], str]:
         """The path or URL of each model from elsewhere, by direction and key."""
-        bases = ((d, s.base) for d, systems in self.systems.items() for s in systems.values())
-        found = ((d, base.imported if isinstance(base, Model) else base) for d, base in bases)
-        return {(d, each.key): each.location for d, each in found if isinstance(each, Imported)}
+        return {
+            (direction, imported.key): imported.location
+            for direction, systems in self.systems.items()
+            for system in systems.values()
+            if (imported := import_behind(system.base))
+        }
 
     @cached_property
     def setups(self) -> dict[str, Model]:

@@ -59,7 +59,7 @@ class Model:
     @property
     def imported(self) -> Imported | None:
         """The model from elsewhere that it descends from, and whose architecture it has."""
-        return self.start.imported if isinstance(self.start, Model) else self.start
+        return import_behind(self.start)
 
     @cached_property
     def setup(self) -> str:
@@ -99,6 +99,13 @@ class System:
     name: str
     base: Model | Command | Supplied | Imported
     restores: bool
+
+
+def import_behind(base: Model | Command | Supplied | Imported | None) -> Imported | None:
+    """Return the model from elsewhere that this is, or that it was tuned from."""
+    while isinstance(base, Model):
+        base = base.start
+    return base if isinstance(base, Imported) else None
 
 
 def lineage(config: Config, name: str) -> list[str]:
@@ -218,8 +225,7 @@ def _model(plan: "Plan", direction: str, name: SystemName, children: tuple[str, 
     of_method = {} if is_plain else spec.augmentation
     of_method = augmentation_for_tuning([*_augmentation(of_method)]) if start else of_method
     rates = _augmentation(of_method, config.augment, *(block.augment for block in blocks))
-    is_imported = start.imported if isinstance(start, Model) else start
-    decoding = search_options(plan, direction) if is_imported else recipe.decoder
+    decoding = search_options(plan, direction) if import_behind(start) else recipe.decoder
     return Model(
         name=model_name,
         settings=settings,
