@@ -126,6 +126,9 @@ def test_an_edit_to_a_plug_ins_decode_translates_again_and_trains_nothing(tmp_pa
     env, study = plug_in(tmp_path / "site"), Study(tmp_path, tiny_config(systems=["shout"]))
     study.run("--until", "translate", env=env)
     keeping_its_date(tmp_path / "site/casemt_shout.py", "else text\n", "else 'edited'\n")
-    assert "trained already" in study.run("--until", "translate", env=env)
+    assert "trained already" in study.run("--until", "train", env=env)
     (translation,) = study.results.glob("runs/*/*/*/*/translations/original.txt")
+    for file in translation.parent.iterdir():
+        file.touch()  # as copying the study would
+    study.run("--until", "translate", env=env)
     assert set(read_lines(translation)) == {"edited"}
