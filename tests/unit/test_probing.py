@@ -5,6 +5,8 @@ import sys
 
 import pytest
 from casemt.io.lines import write_lines
+from casemt.probing.agreement import Measures, Result
+from casemt.probing.summary import as_text
 from sacrebleu import CHRF
 from support import FIXTURES, casemt, synthetic, without
 
@@ -53,6 +55,12 @@ def test_a_restorer_mends_it_and_both_results_are_shown(run):
     text = run("--restore", RESTORER).stdout
     assert text.count("mostly-upper   ") == 2
     assert text.endswith("holds up: its agreement is at least 85 in every variant.\n")
+
+
+@pytest.mark.parametrize(("kept", "is_noted"), [(14.0, True), (70.0, False), (None, False)])
+def test_a_restorer_that_loses_shouts_is_noted_beside_the_verdict(kept, is_noted):
+    results = [Result(50, {"shouted": Measures(99, c, None, 100)}, []) for c in (76.0, kept)]
+    assert ("keep a shouted word, instead of 76%" in as_text(results, 85)) == is_noted
 
 
 def test_lost_placeholders_are_counted(run):

@@ -44,6 +44,15 @@ def test_only_refuses_what_the_study_does_not_have(only, message):
         plan_study(tiny_config(only=only))
 
 
+def test_only_refuses_a_system_that_none_of_its_pairs_has():
+    config = tiny_config(systems=["raw", "marker"])
+    config["pairs"]["en-fr"] = external_config()["pairs"]["en-de"] | {"systems": ["copy"]}
+    config["external"] = {"copy": {"command": ["cat"]}}
+    config["pairs"]["en-fr"]["directions"] = ["en-fr"]
+    with pytest.raises(CasemtError, match="'marker' is no system of en-fr"):
+        plan_study(config | {"only": {"pairs": ["en-fr"], "systems": ["copy", "marker"]}})
+
+
 def test_check_is_a_target_that_runs_the_trials_alone(tmp_path):
     assert Study(tmp_path, tiny_config()).pending("check") == {"check": 2, "checks": 1}
 

@@ -64,8 +64,10 @@ def test_a_rehearsal_fetches_no_corpus_and_reaches_tables_that_say_what_they_are
     config["external"] = {"mine": {"translations": {"test": {"original": "mine.de"}}}}
     write_lines(tmp_path / "mine.de", [german for _, german in synthetic(50, "test")])
     study = Study(tmp_path, config)
-    found, _ = rehearse(study)
+    found, said = rehearse(study)
 
+    assert "the figures mean nothing" in said
+    assert "Train longer" not in said
     assert "GET /train.tsv" not in server.asked
     assert "the set 'dev' stands in" in found["Not tried"]
     assert re.search(r"real width and batch: [\d,]+ words.* and resumed", found["Passed"])

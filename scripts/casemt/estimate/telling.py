@@ -89,10 +89,10 @@ def _figures(plan: Plan, cost: Cost) -> dict[str, str]:
     if cost.longest_pass:
         one, every = _hours(cost.longest_pass), _hours(cost.gpu_seconds_a_pass)
         gpu += f". One pass takes {one} for the largest model, {every} for all"
+    corpora = ", ".join(f"{pair} {_rounded(text.read)}" for pair, text in sizes.texts.items())
     return {
         "Trainings": f"{cost.trainings} of {len(plan.trainings)} are left",
-        "Pairs": ", ".join(f"{pair} {_rounded(text.read)}" for pair, text in sizes.texts.items())
-        or "none",
+        "Corpora": f"{corpora} sentence pairs" if corpora else "none",
         "Download": download,
         "Disk": disk + (", plus the unknown downloads" if sizes.unknown_downloads else ""),
         "CPU": f"{_hours(cost.cpu_seconds)}, summed over the cores",

@@ -9,7 +9,9 @@ from casemt.probing.agreement import Measures, Result
 _LONGEST_SHOWN = 160  # characters of a line
 _LEGEND = """\
 Agreement is chrF, ignoring case, against the translation of the text as written. The others are
-percentages: of lines that keep their capitals, of placeholders kept, and of the usual length."""
+percentages: of lines that keep their capitals, of placeholders kept, and of the usual length.
+A dash means that the measure does not apply, as when the text has no placeholders."""
+_FEWER_SHOUTS = 20  # percentage points
 
 
 def _fields(result: Result, least: float) -> dict[str, Any]:
@@ -58,11 +60,24 @@ def _verdict(result: Result, least: float, is_restored: bool) -> str:
     return f"{subject} does not hold up: its agreement is below {least:g} in {failing}.{advice}"
 
 
+def _lost_shouts(results: list[Result]) -> str | None:
+    """Return a note if the restorer loses many shouted words, which agreement does not show."""
+    before, after = (each.measures["shouted"].capitals for each in (results[0], results[-1]))
+    if before is None or after is None or before - after < _FEWER_SHOUTS:
+        return None
+    return (
+        f"Behind the restorer, {after:.0f}% of translations keep a shouted word, instead of "
+        f"{before:.0f}%.\nTo carry more of them over, fit a restorer on text in both languages."
+    )
+
+
 def as_text(results: list[Result], least: float) -> str:
     titles = [f"The translator alone, on {results[0].lines:,} lines:", "Behind the restorer:"]
     parts = [[title, *_table(result)] for title, result in zip(titles, results, strict=False)]
     parts.append([_LEGEND])
     if results[-1].worst:
         parts.append(["The lines that agree least:", *_worst(results[-1])])
+    if note := _lost_shouts(results):
+        parts.append([note])
     parts.append([_verdict(results[-1], least, len(results) > 1)])
     return "\n\n".join(map("\n".join, parts))

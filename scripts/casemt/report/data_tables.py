@@ -53,7 +53,10 @@ def by_corpus(results: Results) -> Iterator[Table]:
     rules = Table(
         "filter-rules", "Pairs dropped by each rule", ("Pair", "Corpus"), results.caveat()
     )
-    rules.notes = ["A pair counts under the first rule that drops it, from left to right."]
+    rules.notes = [
+        "A pair counts under the first rule that drops it, from left to right.",
+        "Excluded pairs share a sentence with a held-out set, or with one that 'exclude' names.",
+    ]
     for row in results.rows("filter") if not results.citation else []:
         name = row["corpus"]
         while (row["pair"], name) in rules.rows:  # two files of one name

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from casemt.analysis.findings import findings
-from casemt.analysis.results import Results
+from casemt.analysis.results import REHEARSAL, Results
 from casemt.compat import make_room_for_plots
 from casemt.errors import CasemtError
 from casemt.io.files import write_text
@@ -33,6 +33,8 @@ def _write_tables(studies: Sequence[Results], out: Path) -> None:
         prefix = f"{study.name}, " if len(studies) > 1 else ""
         verdicts = [f"{prefix}{each.title}: {each.verdict}" for each in findings(study)]
         closing += [*verdicts, labels_note(study) if verdicts else ""]
+    if all(REHEARSAL in study.study_caveats for study in studies):  # no advice from such figures
+        main, closing = [], [studies[0].study_caveats[REHEARSAL]]
     closing.append(f"All tables: {out}")
     closing[-1] += "".join(f"\nAll scores: {study.folder / SCORES}" for study in studies)
     write_tables(made, main, "\n\n".join(filter(None, closing)), out)

@@ -24,7 +24,7 @@ def _put(table: Table, view: View, system: str, parent: str | None) -> None:
     share = 100 * updates / parents if updates and parents else None
     table.put((system,), ("", "Started from"), Cell(view.results.label(parent) if parent else ""))
     table.put((system,), ("Updates", "Its own"), number(updates, ",.0f"))
-    table.put((system,), ("Updates", "Of the parent's"), number(share, ".0f", "%"))
+    table.put((system,), ("Updates", "As a share of the parent's"), number(share, ".0f", "%"))
     for variant in view.variants:
         cell = score_cell(view, system, variant, QUALITY.name)
         table.put((system,), (QUALITY.label, heading_of(variant)), cell)

@@ -130,6 +130,13 @@ def naming_problems(plan: Plan) -> Problems:
     for key, known in (("pairs", [*config.pairs, *plan.directions]), ("systems", everyone)):
         for name in (each for each in getattr(config.only, key) if each not in known):
             yield f"only.{key}: The study has no '{name}'. {suggest(name, dict.fromkeys(known))}"
+    of_picked_pairs = {name for d in plan.selected.directions for name in plan.listed_systems(d)}
+    for name in config.only.systems:
+        if of_picked_pairs and name in everyone and name not in of_picked_pairs:
+            yield (
+                f"only.systems: '{name}' is no system of {', '.join(config.only.pairs)}. "
+                "A pair's own 'systems' take the place of the study's."
+            )
 
 
 def pre_norm_models(plan: Plan) -> Iterator[str]:
