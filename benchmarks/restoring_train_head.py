@@ -41,8 +41,11 @@ def texts(share):
     }
     russian = small_train("newstests", "ru")
     turkish = ("newstest2018", "newsdev2016", "setimes-sample")
+    english = training_rows(("en", "en"))
+    english += [(en, en) for name in turkish for _, en in small_train(name, "tr")]
+    english += [(en, en) for _, en in russian[DEV_LINES:]]
     sources = [  # a language, its lines beside their English, and how many to take
-        ("en", training_rows(("en", "en")), 16_000),
+        ("en", english, 48_000),
         ("de", training_rows(("de", "en")), 16_000),
         ("ru", russian[DEV_LINES:], 8000),
         ("ru", small_train("tatoeba", "ru"), 3000),
