@@ -1,5 +1,6 @@
 # Everything that reaches into Snakemake or its Slurm plugin. pyproject.toml caps their versions,
 # and tests/workflow/test_scheduling.py tries each of these.
+import inspect
 import re
 import sys
 from contextlib import chdir
@@ -91,6 +92,12 @@ def redirect_targets(dag, launch):
         dag.targetfiles = {launch.output_for(file) for file in dag.targetfiles}
 
 
+def remember_signatures(rule):
+    """Spare Snakemake from working out the signatures of a rule's params again for each job."""
+    for function in filter(inspect.isfunction, rule.params):
+        function.__signature__ = inspect.signature(function)
+
+
 def decide_by_records(launch):
     """Hand each job to its step, and run it if its record differs, whatever the dates say."""
     build_dag = workflow._build_dag
@@ -107,13 +114,16 @@ def decide_by_records(launch):
                     dag._reason[job] = Explained(reason)
             await update_needrun(**options)
 
+        # A dry run writes each job's command twice, also where it does not print it.
+        is_needed = not workflow.dryrun or workflow.output_settings.printshellcmds
         # Snakemake does not track params that take `threads`, `resources` or `output`.
         for each in steps_of_rules():
             each.set_params(
                 casemt=lambda wildcards, threads: CASEMT,
                 gpus=lambda wildcards, resources: gpus_requested(dict(resources.items())),
-                job_spec=lambda wildcards, output: JobSpec(launch, output[0]),
+                job_spec=lambda wildcards, output: JobSpec(launch, output[0]) if is_needed else "",
             )
+            remember_signatures(each)
         if workflow.execution_settings and not workflow.dryrun:  # here, as a module has no onstart
             or_exit(launch.plan.kept.save, launch.plan.layout.root)
         keep_in_place(launch.plan.layout.root)

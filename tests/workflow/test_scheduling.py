@@ -43,6 +43,11 @@ def test_a_gpu_that_is_asked_for_as_gres_reaches_the_step(tmp_path):
     assert "checking.check --threads 1 --gpus 2" in said
 
 
+def test_a_dry_run_prints_the_whole_command_if_asked(tmp_path):
+    said = Study(tmp_path, tiny_config()).run("check", "--dry-run", "-p")
+    assert """<<< '{"job": {"name": "check/""" in said
+
+
 def test_the_scheduler_wakes_only_when_a_job_ends(tmp_path):
     study = Study(tmp_path, tiny_config())
     output = study.run("--until", "read", "build_set", "--verbose")
