@@ -19,9 +19,10 @@ from support import FIXTURES, ROOT, Study, casemt, needs_marian, synthetic, tiny
 pytestmark = pytest.mark.xdist_group("tuning")
 
 TOKEN = ">>deu<<"
+# The width, rate and batches are the recipe's, because the default rate of tuning is made for them.
 PARENT = read_yaml(ROOT / "config/recipes/cpu-small.yaml")["marian"] | {
-    **{"dim-emb": 48, "transformer-dim-ffn": 96, "transformer-heads": 3, "workspace": 64},
-    **{"learn-rate": 0.01, "lr-warmup": 100, "mini-batch-words": 250, "after": "800u"},
+    **{"transformer-dim-ffn": 96, "transformer-heads": 2, "workspace": 64},
+    **{"lr-warmup": 100, "after": "800u"},
     "transformer-ffn-activation": "swish",
 }
 
@@ -49,11 +50,10 @@ def chrf(study):
 def test_a_release_translates_as_by_hand_and_learns_all_caps_from_few_pairs(tmp_path, release):
     before = {name: file_digest(path) for name, path in files_in(release).items()}
     archive = shutil.make_archive(tmp_path / "opus", "zip", release)
-    rows = [*synthetic(60, "test"), ("“The dog’s\u00a0ball…", "Der Ball des Hundes")]
+    rows = [*synthetic(200, "test"), ("“The dog’s\u00a0ball…", "Der Ball des Hundes")]
     write_lines(tmp_path / "test.tsv", map("\t".join, rows))
     config = tuning("opus", external={"opus": {"marian": archive}}, systems=["opus", "tuned+aug"])
-    config |= {"variants": ["original", "upper"], "marian": {"mini-batch-words": 250}}
-    config |= {"decoder": {"mini-batch": 1}}
+    config |= {"variants": ["original", "upper"], "marian": {}, "decoder": {"mini-batch": 1}}
     config["pairs"]["en-de"]["train"][0]["size"] = 1200  # a tenth of the parent's
     config["pairs"]["en-de"]["test"] = {"test": {"tsv": "test.tsv", "columns": ["en", "de"]}}
     study = Study(tmp_path, config)
@@ -68,7 +68,7 @@ def test_a_release_translates_as_by_hand_and_learns_all_caps_from_few_pairs(tmp_
     table = (study.results / "tables/tuning-en-de-test.md").read_text()
     assert "| tuned+aug | opus | 360 |" in table
     in_force = read_json(study.results / "study.json")["settings"]["en-de"]["tuned+aug"]["marian"]
-    assert (in_force["transformer-heads"], in_force["learn-rate"]) == (3, 0.0007)
+    assert (in_force["transformer-heads"], in_force["learn-rate"]) == (2, 0.0007)
     assert {name: file_digest(path) for name, path in files_in(release).items()} == before
 
     export = study.results / "export/en-de/tuned+aug/seed-1"
