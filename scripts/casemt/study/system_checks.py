@@ -130,7 +130,9 @@ def naming_problems(plan: Plan) -> Problems:
     for key, known in (("pairs", [*config.pairs, *plan.directions]), ("systems", everyone)):
         for name in (each for each in getattr(config.only, key) if each not in known):
             yield f"only.{key}: The study has no '{name}'. {suggest(name, dict.fromkeys(known))}"
-    of_picked_pairs = {name for d in plan.selected.directions for name in plan.listed_systems(d)}
+    picked = set(plan.selected.directions)
+    pairs = (pair for pair in config.pairs if picked.intersection(plan.directions_of(pair)))
+    of_picked_pairs = {name for pair in pairs for name in plan.listed_systems(pair)}
     for name in config.only.systems:
         if of_picked_pairs and name in everyone and name not in of_picked_pairs:
             yield (
