@@ -70,6 +70,6 @@ def test_the_count_of_a_corpus_that_was_read_holds_only_until_it_changes(tmp_pat
     study.config["pairs"]["en-de"]["train"] = [{"tsv": "train.tsv", "columns": ["en", "de"]}]
     write_lines(tmp_path / "train.tsv", map("\t".join, synthetic(50)))
     study.run("--until", "read")
-    assert "en-de 50\n" in casemt("estimate", "study.yaml", cwd=tmp_path).stdout
+    assert "en-de 50 sentence pairs\n" in casemt("estimate", "study.yaml", cwd=tmp_path).stdout
     write_lines(tmp_path / "train.tsv", ["a" * 129 + "\t" + "b" * 129] * 5000)
-    assert "en-de 5,000\n" in casemt("estimate", "study.yaml", cwd=tmp_path).stdout
+    assert "en-de 5,000 sentence pairs\n" in casemt("estimate", "study.yaml", cwd=tmp_path).stdout
