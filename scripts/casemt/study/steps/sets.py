@@ -122,18 +122,18 @@ def _length(lines: Sequence[str]) -> int:
     return max((number for number, line in enumerate(lines, 1) if line), default=0)
 
 
-def lined_up(lines: Sequence[str], positions: Sequence[int], rows: range) -> list[str] | None:
+def lined_up(lines: Sequence[str], positions: Sequence[int], rows: int) -> list[str] | None:
     """Return the lines that belong to a set, whose own are at these positions in its file.
 
-    There may be a line for each of the set's, or for each of that file's rows. Their number is in
-    the range `rows`, since the last ones may be blank.
+    There may be a line for each of the set's, or for each of that file's `rows` up to its last with
+    text. Text beyond that may answer a blank row, but may as well have been pushed there.
     """
     length, left_out = _length(lines), positions[-1] + 1 - len(positions)
     # With as many blank lines as the set leaves out, a file may have every row, and have lost some.
     if length == len(positions) and not 0 < left_out <= lines[:length].count(""):
         return list(lines[:length])
     is_blank_elsewhere = {at for at, line in enumerate(lines) if line} <= set(positions)
-    if length in rows or (length == positions[-1] + 1 and is_blank_elsewhere):
+    if length == rows or (length == positions[-1] + 1 and is_blank_elsewhere):
         return [lines[position] for position in positions]
     return None
 
@@ -167,14 +167,15 @@ def align(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
     if is_url(file):
         downloader.verified(without_member(file))
     test, given = Set(testset), list(strict_lines(downloader.file(file)))
-    positions, rows = test.about["positions"], test.about["rows"]
-    lines = lined_up(given, positions, range(test.about["last_row_with_text"], rows + 1))
-    if lines is None:
+    positions, rows = test.about["positions"], test.about["last_row_with_text"]
+    if (lines := lined_up(given, positions, rows)) is None:
         whole = len(positions)
         problem = f"{file} has {_length(given)} lines, but the test set {testset} has {whole}."
         if rows != whole:
             problem += f" They come from {rows} rows, which would do too."
-        if "" in given:
+        if rows < _length(given) <= test.about["rows"]:
+            problem += f" If the lines after line {rows} only answer blank rows, delete them."
+        elif "" in given:
             problem += " If a blank line is an empty translation, put a full stop there."
         raise CasemtError(problem)
     _require_the_same_source(file, lines, test, out.with_suffix(".made-for.json"))

@@ -80,15 +80,21 @@ def aligned(given, text, **options):
     return "|".join(read_lines(Path("out.txt")))
 
 
-@pytest.mark.parametrize("given", ["1||2|3|", "1||2|3", "1|2|3", "1|2|3|", "1|2|3||", "1|x|2|3|x"])
+@pytest.mark.parametrize("given", ["1||2|3|", "1||2|3", "1|2|3", "1|2|3|", "1|2|3||", "1|x|2|3|"])
 def test_a_file_lines_up_with_a_set_that_has_blank_rows(given):
     assert aligned(given, "a||b|c|") == "1|2|3"
 
 
 @pytest.mark.parametrize("given", ["1|2", "1|2|3|4|5|6", "1|3|", "1||3|", "1||3||"])
 def test_a_file_of_another_length_is_refused(given):
-    with pytest.raises(CasemtError, match=r"given has \d lines, but .* has 3. .* 5 rows"):
+    with pytest.raises(CasemtError, match=r"given has \d lines, but .* has 3. .* 4 rows"):
         aligned(given, "a||b|c|")
+
+
+@pytest.mark.parametrize("given", ["Heading|1|2|3", "1|2a|2b|3"])
+def test_a_blank_row_at_the_end_does_not_make_room_for_an_extra_line(given):
+    with pytest.raises(CasemtError, match="given has 4 lines.* after line 3 only answer blank"):
+        aligned(given, "a|b|c|")
 
 
 def test_a_blank_line_at_the_end_does_not_make_up_for_a_lost_one():
