@@ -10,7 +10,7 @@ import resource
 import subprocess
 import tempfile
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from itertools import chain, islice
 from pathlib import Path
 
@@ -58,7 +58,7 @@ def scatter(packs: Iterable[Packed], folder: Path, shards: int) -> list[int]:
     if soft < shards + 256:
         resource.setrlimit(resource.RLIMIT_NOFILE, (min(shards + 256, hard), hard))
     files = [folder / f"{part}.tsv.gz" for part in range(_HALVINGS + shards)]
-    counts, progress = [0] * len(files), Progress("Pairs read:")
+    counts, progress = [0] * len(files), Progress("Pairs read")
     with ExitStack() as stack:
         streams = [stack.enter_context(file.open("wb")) for file in files]
         for stream in streams:
@@ -84,11 +84,11 @@ def _in_hash_order(files: Sequence[Path], scratch: Path) -> Iterator[tuple[Pair,
     ):
         assert sort.stdin
         assert sort.stdout
-        for index, file in enumerate(files):
-            ending = f"\t{index:05}\n"
-            for batch in batched(read_lines(file)):
-                sort.stdin.write((ending.join(batch) + ending).encode())
-        sort.stdin.close()
+        with suppress(BrokenPipeError), sort.stdin:  # its exit status tells more
+            for index, file in enumerate(files):
+                ending = f"\t{index:05}\n"
+                for batch in batched(read_lines(file)):
+                    sort.stdin.write((ending.join(batch) + ending).encode())
         for line in sort.stdout:
             _, first, second, origin = line.decode().split("\t")
             yield (first, second), int(origin)

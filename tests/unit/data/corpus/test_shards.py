@@ -4,6 +4,7 @@ import pytest
 from casemt.data.corpus.shards import first_pairs, shard_of
 from casemt.data.sources.download import Downloader
 from casemt.data.sources.source import Source
+from casemt.errors import CasemtError
 from casemt.io.decoding import Text
 from casemt.io.files import read_json
 from casemt.study.steps.sources import read
@@ -39,3 +40,12 @@ def test_a_small_sample_reads_little_of_a_corpus(tmp_path):
     for file in sorted(folder.glob("*.gz"), key=lambda file: file.stat().st_size)[-4:]:
         file.unlink()  # fifteen sixteenths of the pairs
     assert first_pairs([folder], 200, tmp_path) == whole[:200]
+
+
+def test_a_sort_that_dies_while_it_is_fed_is_named(tmp_path, monkeypatch):
+    read_into(folder := tmp_path / "read", 2)
+    (sort := tmp_path / "sort").write_text("#!/bin/sh\nexit 2\n")
+    sort.chmod(0o755)
+    monkeypatch.setenv("PATH", str(tmp_path))
+    with pytest.raises(CasemtError, match=r"sort failed with exit status 2\. Is .* full"):
+        list(shard_of([folder], 1, tmp_path))
