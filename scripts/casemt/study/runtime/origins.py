@@ -15,6 +15,7 @@ from pydantic import ValidationError
 from casemt import __version__
 from casemt.config.packaged import PRESETS
 from casemt.config.schema import Config, Recipe, SystemName
+from casemt.data.formats.opening import MEMBER, is_url
 from casemt.data.sources.source import Source
 from casemt.errors import CasemtError
 from casemt.io.layout import DEV
@@ -34,11 +35,21 @@ _ARCHITECTURE = ("type", "dim-emb", "enc-depth", "dec-depth")
 
 
 def _by_content(source: Source, content: Content) -> str:
+    """Describe a source with each local file's digest in place of its path."""
+    locations = source.locations()
+
+    def convert(value: Any) -> Any:
+        if isinstance(value, dict):
+            return {key: convert(each) for key, each in value.items()}
+        if isinstance(value, list):
+            return list(map(convert, value))
+        if value in locations and not is_url(value):
+            path, _, member = value.partition(MEMBER)
+            return [content(path), member]
+        return value
+
     described = source.model_dump(include=set(Source.model_fields), exclude_defaults=True)
-    text = json.dumps(described, sort_keys=True, ensure_ascii=False)
-    for path in source.local_paths():
-        text = text.replace(f'"{path}', f'"{content(path)}')
-    return text
+    return json.dumps(convert(described), sort_keys=True)
 
 
 def _request(plan: Plan, direction: str, model: Model, content: Content) -> dict[str, Any]:
@@ -89,7 +100,7 @@ class Origins:
 
     def _content(self, earlier: dict[str, str], location: str) -> str:
         known = earlier.get(location) or self._records.external_digest(location)
-        return location if "://" in location else known or location
+        return location if is_url(location) else known or location
 
     def _changed_config(self, stored: Stored, run: Run) -> list[str]:
         origin = stored.origin
