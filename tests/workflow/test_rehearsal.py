@@ -138,6 +138,16 @@ def test_the_profile_gives_the_real_recipe_a_gpu(tmp_path, profile):
     assert real["vocab_size"] == 32000
 
 
+def test_a_tokenizer_for_a_pair_that_is_left_out_does_not_stop_a_rehearsal(tmp_path):
+    config = external_config(cat=["cat"])
+    for lang in ("en", "th"):
+        write_lines(tmp_path / lang, ["1 2 3"])
+    test = {"test": {"files": {"en": "en", "th": "th"}}}
+    config["pairs"]["en-th"] = {"directions": ["en-th"], "test": test}
+    study = Study(tmp_path, config | {"bleu_tokenizer": {"th": "char"}})
+    rehearse(study, "--config", "only={pairs: [en-de]}", "--dry-run")
+
+
 def test_a_real_study_with_a_rehearsals_name_is_left_alone(tmp_path):
     write_lines(scores := tmp_path / "results/tiny-rehearsal/scores.tsv", ["mine"])
     found, _ = rehearse(Study(tmp_path, external_config(cat=["cat"])), status=1)

@@ -10,6 +10,7 @@ from casemt.study.plan import Plan
 from casemt.study.rehearsal.checklist import Checklist
 from casemt.study.rehearsal.folder import SET_LINES, Rehearsal
 from casemt.study.rehearsal.samples import Samples
+from casemt.text.languages import langs_of
 from casemt.text.variants import ORIGINAL, VARIANTS
 
 Entry = dict[str, Any]
@@ -146,6 +147,7 @@ class Miniature:
         tests = [item for pair in pairs.values() for item in pair["test"].items()]
         sets = set() if self._has_stand_in else {"dev", *dict(tests)}
         variants = {*VARIANTS, *(v for _, entry in tests for v in entry.get("variants", ()))}
+        targets = {langs_of(d)[1] for pair in pairs.values() for d in pair["directions"]}
         return real.model_dump(exclude_unset=True, by_alias=True, exclude={"only"}) | {
             "name": self._rehearsal.layout.root.name,
             "rehearsal": True,
@@ -154,6 +156,7 @@ class Miniature:
             "labels": {system: text for system, text in real.labels.items() if system in systems},
             "baseline": real.baseline if real.baseline in systems else None,
             "variants": [name for name in real.variants if name in variants] or [ORIGINAL],
+            "bleu_tokenizer": {k: name for k, name in real.bleu_tokenizer.items() if k in targets},
             "seeds": real.seeds[:1],
             "exclude": [name for name in real.exclude if name in sets],
             "filter": self._filter(),
