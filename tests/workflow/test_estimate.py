@@ -81,7 +81,8 @@ def test_a_server_that_is_down_leaves_a_size_unknown(tmp_path):
 def test_the_encoder_is_downloaded_where_a_restorer_needs_it(tmp_path, model, download):
     pytest.importorskip("huggingface_hub")
     config = tiny_config(systems=["raw+restore"], restorer=model)
-    figures = estimate(Study(tmp_path, config), env={"HF_HUB_CACHE": str(tmp_path / "empty")})
+    empty = dict.fromkeys(["HF_HUB_CACHE", "XDG_CACHE_HOME"], str(tmp_path / "empty"))
+    figures = estimate(Study(tmp_path, config), env=empty)
     assert figures["download_bytes"] == pytest.approx(download, rel=0.05)
 
 

@@ -11,7 +11,7 @@ from pathlib import Path
 from casemt.config.loading import read_yaml
 from casemt.config.packaged import DEMO, PRESETS, SNAKEFILE
 from casemt.errors import CasemtError, suggest
-from casemt.io.files import require_writable, write_text
+from casemt.io.files import cache_home, require_writable, write_text
 from casemt.io.layout import PUBLISHED, SCORES, WORKFLOW
 from casemt.study.plan import Plan
 from casemt.study.planning import plan_study
@@ -105,7 +105,7 @@ def snakemake_arguments(words: list[str]) -> list[str]:
 
 
 def run(words: list[str]) -> None:
-    cache = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
+    cache = cache_home()
     try:
         require_writable(cache / "snakemake")
     except CasemtError:  # a read-only home

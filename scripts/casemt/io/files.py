@@ -15,7 +15,13 @@ from typing import Any
 
 from casemt.errors import CasemtError
 
+StrPath = str | os.PathLike[str]
+
 HIDDEN = shutil.ignore_patterns(".*")  # for copytree: Snakemake stamps the folders it makes
+
+
+def cache_home() -> Path:
+    return Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache")
 
 
 def remove(path: Path) -> None:

@@ -150,7 +150,9 @@ def test_the_hub_is_asked_for_one_revision_and_only_once(own_copy):
         mock.patch("huggingface_hub.try_to_load_from_cache", return_value=None),
         mock.patch("huggingface_hub.hf_hub_download", return_value=own_copy / "file") as download,
     ):
+        assert encoder.needs_download()
         assert encoder.locate(None) == encoder.locate(None, offline=True)
+        assert not encoder.needs_download()
     assert [call.kwargs for call in download.call_args_list] == [{"revision": encoder.REVISION}] * 3
 
 

@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 from sentencepiece import SentencePieceProcessor
 
 from casemt.errors import CasemtError
-from casemt.io.files import atomic_folder, file_digest, json_digest, locked, read_json
+from casemt.io.files import atomic_folder, cache_home, file_digest, json_digest, locked, read_json
 from casemt.io.stored import seal, unsealed
 
 logger = logging.getLogger(__name__)
@@ -54,18 +54,26 @@ def locate(folder: Path | None, offline: bool = False) -> Path:
     if folder and (folder / MANIFEST).exists():
         with unsealed(folder / MANIFEST, "an encoder"):
             return folder
-    root = Path(os.environ.get("XDG_CACHE_HOME") or Path.home() / ".cache", "casemt", "encoders")
-    converted = root / (json_digest(str(folder.resolve()))[:16] if folder else "xlm-roberta-base")
-    if _is_current(converted, folder):
+    if _is_current(converted := _conversion_of(folder), folder):
         return converted
     try:
         with locked(converted.with_suffix(".lock"), lambda: None):
             if not _is_current(converted, folder):  # otherwise another process was faster
-                _convert(folder or _download(offline), converted)
+                _convert(folder or _cached_original() or _download(offline), converted)
     except OSError as error:
         advice = "Set XDG_CACHE_HOME to a folder that you can write to, with 220 MB free"
         raise CasemtError(f"Cannot convert the encoder: {error}. {advice}.") from error
     return converted
+
+
+def needs_download() -> bool:
+    """Return whether the hub's model is neither converted here nor in the hub's cache."""
+    return not ((_conversion_of(None) / MANIFEST).exists() or _cached_original())
+
+
+def _conversion_of(folder: Path | None) -> Path:
+    name = json_digest(str(folder.resolve()))[:16] if folder else "xlm-roberta-base"
+    return cache_home() / "casemt" / "encoders" / name
 
 
 def _stamps(folder: Path) -> dict[str, list[int]]:
@@ -80,26 +88,30 @@ def _is_current(converted: Path, original: Path | None) -> bool:
     return False
 
 
-def _download(offline: bool) -> Path:
-    """Fetch the files from the hub, unless its cache has them all."""
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
+def _cached_original() -> Path | None:
+    from huggingface_hub import try_to_load_from_cache
 
     paths = [try_to_load_from_cache(HUB_NAME, name, revision=REVISION) for name in CHECKSUMS]
-    if not all(isinstance(path, str) for path in paths):
-        if offline:
-            raise CasemtError(
-                f"The study is offline, and {HUB_NAME} is not in the Hugging Face cache. "
-                "Name a copy of it under restorer.encoder."
-            )
-        logger.info("Downloading %s (1.1 GB), once.", HUB_NAME)
-        try:
-            paths = [hf_hub_download(HUB_NAME, name, revision=REVISION) for name in CHECKSUMS]
-        except Exception as error:  # the hub's client raises those of several libraries
-            raise CasemtError(
-                f"Could not download {HUB_NAME}: {error}\nWithout a network, copy "
-                f"{', '.join(CHECKSUMS)} into a folder, and name that folder as the encoder."
-            ) from error
-    return Path(str(paths[-1])).parent
+    return Path(str(paths[0])).parent if all(isinstance(path, str) for path in paths) else None
+
+
+def _download(offline: bool) -> Path:
+    from huggingface_hub import hf_hub_download
+
+    if offline:
+        raise CasemtError(
+            f"The study is offline, and {HUB_NAME} is not in the Hugging Face cache. "
+            "Name a copy of it under restorer.encoder."
+        )
+    logger.info("Downloading %s (1.1 GB), once.", HUB_NAME)
+    try:
+        paths = [hf_hub_download(HUB_NAME, name, revision=REVISION) for name in CHECKSUMS]
+    except Exception as error:  # the hub's client raises those of several libraries
+        raise CasemtError(
+            f"Could not download {HUB_NAME}: {error}\nWithout a network, copy "
+            f"{', '.join(CHECKSUMS)} into a folder, and name that folder as the encoder."
+        ) from error
+    return Path(paths[0]).parent
 
 
 def _convert(original: Path, converted: Path) -> None:

@@ -24,12 +24,8 @@ _TEST_ARCHIVE_BYTES = 200_000_000
 
 def _lacks_the_encoder(plan: Plan) -> bool:
     restoring = (d for d, systems in plan.systems.items() for s in systems.values() if s.restores)
-    if plan.config.restorer.encoder or not any(plan.restorer(d).needs_encoder for d in restoring):
-        return False
-    from huggingface_hub import try_to_load_from_cache  # an extra, which such a study has
-
-    cached = try_to_load_from_cache(encoder.HUB_NAME, encoder.WEIGHTS, revision=encoder.REVISION)
-    return not isinstance(cached, str)
+    is_used = any(plan.restorer(direction).needs_encoder for direction in restoring)
+    return is_used and not plan.config.restorer.encoder and encoder.needs_download()
 
 
 class Downloads:
