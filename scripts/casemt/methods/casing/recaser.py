@@ -12,7 +12,6 @@ from casemt.methods.casing.letters import WORD
 from casemt.methods.casing.scheme import Scheme
 from casemt.methods.casing.spellings import Endings, by_frequency
 from casemt.methods.casing.trigram import BOUNDARY, MAX_IDS, TrigramModel
-from casemt.text.case import case_of
 from casemt.text.title import title_word
 
 _TOKEN = re.compile(rf"({WORD}+|\S)")
@@ -27,17 +26,17 @@ Candidate = tuple[str, int, float]  # spelling, id, log probability of the spell
 Trail = tuple[str, "Trail"] | None
 
 
-class Recaser:
-    """Viterbi search over each word's observed spellings, under a cased trigram model."""
+class Lowercase(Scheme):
+    def encode(self, line: str) -> str:
+        return self.case.lower(line)
 
-    def __init__(
-        self, lang: str, counts: dict[str, int], trigrams: TrigramModel, endings: Endings
-    ) -> None:
-        self._case = case_of(lang)
-        self.counts, self._trigrams, self._endings = counts, trigrams, endings
 
-    @classmethod
-    def fit(cls, lang: str, lines: Iterable[str]) -> "Recaser":
+class Recase(Lowercase):
+    """Decodes by Viterbi search over each word's observed spellings, with a cased trigram model."""
+
+    learns = True
+
+    def fit(self, lines: Iterable[str]) -> None:
         ids: dict[str, int] = {}
         counts = [0] * _FIRST_ID
 
@@ -51,22 +50,24 @@ class Recaser:
             counts[found] += 1
             return found
 
-        trigrams = TrigramModel.estimate(list(map(number, _TOKEN.findall(line))) for line in lines)
-        words = dict(zip(ids, counts[_FIRST_ID:], strict=True))
-        lower = case_of(lang).lower
-        usual = {lower(word): word for word in reversed(by_frequency(words))}
-        return cls(lang, words, trigrams, Endings.learn(usual))
+        numbered = (list(map(number, _TOKEN.findall(line))) for line in lines)
+        self._trigrams = TrigramModel.estimate(numbered)
+        self.counts = dict(zip(ids, counts[_FIRST_ID:], strict=True))
+        usual = {self.case.lower(word): word for word in reversed(by_frequency(self.counts))}
+        self._endings = Endings.learn(usual)
 
     def save(self, folder: Path) -> None:
         write_lines(folder / "words.txt", (f"{n} {word}" for word, n in self.counts.items()))
         self._trigrams.save(folder)
         self._endings.save(folder)
 
-    @classmethod
-    def load(cls, lang: str, folder: Path) -> "Recaser":
+    def load(self, folder: Path) -> None:
         entries = (line.split(" ") for line in read_lines(folder / "words.txt"))
-        counts = {word: int(count) for count, word in entries}
-        return cls(lang, counts, TrigramModel.load(folder), Endings.load(folder))
+        self.counts = {word: int(count) for count, word in entries}
+        self._trigrams, self._endings = TrigramModel.load(folder), Endings.load(folder)
+
+    def decode(self, line: str) -> str:
+        return self.recase(line, self.case.lower)
 
     def first_words(self) -> dict[str, int]:
         """How many lines each word starts."""
@@ -83,23 +84,23 @@ class Recaser:
         """By upper case, which is all that `Straße` and `STRASSE` have in common."""
         spellings = defaultdict(list)
         for word in by_frequency(self.counts):
-            spellings[self._case.upper(word)].append(word)
+            spellings[self.case.upper(word)].append(word)
         return dict(spellings)
 
     def _candidates(
         self, token: str, damage: Callable[[str], str], starts: bool
     ) -> list[Candidate]:
-        seen = self._spellings.get(self._case.upper(token), ())
+        seen = self._spellings.get(self.case.upper(token), ())
         fitting = [word for word in seen if token in (word, damage(word))][:_MAX_CANDIDATES]
         weights = {word: self.counts[word] for word in fitting}
         if not weights:
-            lower = self._case.lower(token)
-            guess = self._case.capitalize(lower) if self._endings.is_capitalised(lower) else lower
+            lower = self.case.lower(token)
+            guess = self.case.capitalize(lower) if self._endings.is_capitalised(lower) else lower
             weights = {guess if damage(guess) == token else token: 1}
         if starts:
             capitalised: dict[str, int] = defaultdict(int)
             for word, weight in weights.items():
-                capitalised[title_word(word, self._case)] += weight
+                capitalised[title_word(word, self.case)] += weight
             weights = capitalised
         total = sum(weights.values())
         return [
@@ -143,25 +144,3 @@ class Recaser:
                 if (second, number) not in extended or total > extended[second, number][0]:
                     extended[second, number] = (total, (word, trail))
         return extended
-
-
-class Lowercase(Scheme):
-    def encode(self, line: str) -> str:
-        return self.case.lower(line)
-
-
-class Recase(Lowercase):
-    learns = True
-    _recaser: Recaser
-
-    def fit(self, lines: Iterable[str]) -> None:
-        self._recaser = Recaser.fit(self.lang, lines)
-
-    def save(self, folder: Path) -> None:
-        self._recaser.save(folder)
-
-    def load(self, folder: Path) -> None:
-        self._recaser = Recaser.load(self.lang, folder)
-
-    def decode(self, line: str) -> str:
-        return self._recaser.recase(line, self.case.lower)

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.methods.casing.recaser import Recaser
+from casemt.methods.casing.recaser import Recase
 from casemt.methods.casing.spellings import WORDS
 from casemt.restorer.lexicon import CLASS_OF, INITIAL, Lexicon
 from casemt.restorer.line import Line, Odds
@@ -20,8 +20,9 @@ class RecaserModel:
     """Turns the recaser's best guess into odds."""
 
     def __init__(self, lang: str, folder: Path) -> None:
+        self._recaser = Recase(lang)
         try:
-            self._recaser = Recaser.load(lang, folder)
+            self._recaser.load(folder)
             first_words = self._recaser.first_words()
         except (OSError, ValueError, LookupError, EOFError) as error:
             raise CasemtError(f"The restorer in {folder} is damaged ({error!r}).") from error

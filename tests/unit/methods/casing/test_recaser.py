@@ -4,7 +4,7 @@ import re
 from collections import Counter, defaultdict
 
 import pytest
-from casemt.methods.casing.recaser import Recaser
+from casemt.methods.casing.recaser import Recase
 from casemt.methods.casing.trigram import BOUNDARY, MAX_IDS, TrigramModel
 from support import real_lines
 
@@ -25,12 +25,14 @@ def test_recase_beats_the_commonest_spelling(shared):
             sum(map(str.__eq__, recase(line.lower()).split(), line.split())) for line in test
         )
 
-    recaser = Recaser.fit("de", train)
+    recaser = Recase("de")
+    recaser.fit(train)
     assert restored_words(lambda line: recaser.recase(line, str.lower)) > restored_words(commonest)
 
 
 def test_recase_uses_context():
-    recaser = Recaser.fit("de", ["Wir essen jetzt", "Das Essen ist gut"] * 2)
+    recaser = Recase("de")
+    recaser.fit(["Wir essen jetzt", "Das Essen ist gut"] * 2)
     assert (
         recaser.recase("wir essen , das essen ist gut", str.lower)
         == "Wir essen , Das Essen ist gut"
