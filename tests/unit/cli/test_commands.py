@@ -8,7 +8,7 @@ from casemt.cli.main import _parser
 from casemt.cli.step import cause_of
 from casemt.errors import CasemtError
 from casemt.evaluation.analysis.results import Results
-from casemt.evaluation.report.catalogue import all_tables
+from casemt.evaluation.report.several import all_tables
 from casemt.io.files import read_json
 from casemt.io.streams import write_lines
 from support import FIXTURES, ROOT, casemt, needs_marian, synthetic

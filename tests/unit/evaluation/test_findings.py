@@ -10,10 +10,10 @@ from casemt.data.filtering.filters import RULES
 from casemt.evaluation.analysis.findings import findings
 from casemt.evaluation.analysis.results import Results
 from casemt.evaluation.report import publishing
-from casemt.evaluation.report.catalogue import all_tables
 from casemt.evaluation.report.latex import as_latex
 from casemt.evaluation.report.page import render_page
 from casemt.evaluation.report.render import as_csv, as_markdown, as_plain_text
+from casemt.evaluation.report.several import all_tables
 from casemt.evaluation.report.variant_tables import ranking_table
 from casemt.io.result_tables import write_tsv
 from casemt.study.steps import publish

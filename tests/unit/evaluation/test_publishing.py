@@ -12,11 +12,11 @@ from casemt.config.packaged import PRESETS
 from casemt.errors import CasemtError
 from casemt.evaluation.analysis.results import Results
 from casemt.evaluation.report import publishing
-from casemt.evaluation.report.catalogue import all_tables
 from casemt.evaluation.report.latex import as_latex
 from casemt.evaluation.report.page import render_page
 from casemt.evaluation.report.plots import _look
 from casemt.evaluation.report.render import as_markdown
+from casemt.evaluation.report.several import all_tables
 from casemt.io.files import write_json
 from casemt.io.layout import PUBLISHED
 from casemt.io.owned import RECORD

@@ -10,8 +10,9 @@ from statistics import fmean
 import yaml
 
 from casemt.evaluation.analysis.ranking import Trial
-from casemt.evaluation.analysis.results import View, label_of, listed
+from casemt.evaluation.analysis.results import View
 from casemt.evaluation.analysis.warnings import leak_warning
+from casemt.evaluation.analysis.wording import label_of, listed
 from casemt.evaluation.metrics.registry import BOOTSTRAPPED, METRICS, QUALITY
 from casemt.text.variants import ORIGINAL
 

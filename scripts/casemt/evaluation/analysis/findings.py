@@ -14,14 +14,7 @@ from casemt.evaluation.analysis.ranking import (
     is_time_in_doubt,
     trials_of,
 )
-from casemt.evaluation.analysis.results import (
-    UNRANKED_VARIANT,
-    Results,
-    View,
-    arrow,
-    label_of,
-    listed,
-)
+from casemt.evaluation.analysis.results import UNRANKED_VARIANT, Results, View
 from casemt.evaluation.analysis.warnings import (
     TIME_AGAIN,
     dev_leak_warning,
@@ -31,6 +24,7 @@ from casemt.evaluation.analysis.warnings import (
     many_in_capitals,
     unequal_augmentation,
 )
+from casemt.evaluation.analysis.wording import arrow, label_of, listed
 from casemt.evaluation.metrics.registry import QUALITY
 from casemt.text.variants import ORIGINAL, VARIANTS
 

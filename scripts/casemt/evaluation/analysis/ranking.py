@@ -8,7 +8,8 @@ one variant of one set, and ranked by the furthest that they fall behind the bes
 from dataclasses import dataclass
 from functools import cached_property
 
-from casemt.evaluation.analysis.results import UNRANKED_VARIANT, View, label_of
+from casemt.evaluation.analysis.results import UNRANKED_VARIANT, View
+from casemt.evaluation.analysis.wording import label_of
 from casemt.evaluation.metrics.registry import QUALITY
 from casemt.text.variants import ORIGINAL, VARIANTS
 

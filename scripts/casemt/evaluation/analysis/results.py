@@ -1,8 +1,8 @@
 """A folder of result tables. Only `scores.tsv` is required."""
 
 import math
-from collections import Counter, defaultdict
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Iterable
 from contextlib import suppress
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,10 +11,11 @@ from statistics import fmean, stdev
 from typing import Any
 
 from casemt.errors import CasemtError
+from casemt.evaluation.analysis.wording import arrow, listed, synthetic_caveat, system_labels
 from casemt.evaluation.metrics.registry import QUALITY
 from casemt.io.result_tables import read_tsv
 from casemt.io.stored import read_manifest
-from casemt.text.variants import ORIGINAL, VARIANTS, variant_named
+from casemt.text.variants import ORIGINAL, VARIANTS
 
 REHEARSAL = "a rehearsal"
 UNRANKED_VARIANT = "random"  # hardly anyone types so
@@ -134,53 +135,6 @@ class View:
         ranked = [variant for variant in self.variants if variant != UNRANKED_VARIANT]
         scores = {v: s for v in ranked if (s := self.quality(system, v)) is not None}
         return min(scores, key=scores.__getitem__) if 0 < len(scores) == len(ranked) else None
-
-
-def listed(names: Iterable[str], word: str = "and", most: int | None = None) -> str:
-    """Return the distinct names as a sentence lists them, and only count those past the `most`."""
-    items = list(dict.fromkeys(names))
-    if most and len(items) > most + 1:
-        items[most:] = [f"{len(items) - most} more"]
-    *others, last = items
-    return f"{', '.join(others)} {word} {last}" if others else last
-
-
-def label_of(name: str) -> str:
-    """Return what a variant is called in sentences. No two get the same label."""
-    if name not in VARIANTS and any(name == variant.label for variant in VARIANTS.values()):
-        return f"{name} (own)"
-    return variant_named(name).label
-
-
-def heading_of(name: str) -> str:
-    """Return what a variant is called beside its scores."""
-    return label_of(name) if variant_named(name).minds_case else f"{label_of(name)} (uncased)"
-
-
-def arrow(direction: str) -> str:
-    return direction.replace("-", "→")
-
-
-def synthetic_caveat(directions: Sequence[str], synthetic: Collection[str]) -> str:
-    """Return the words that say which of these directions have synthetic data, if any has."""
-    affected = [direction for direction in directions if direction in synthetic]
-    if len(affected) in (0, len(directions)):
-        return "synthetic data" if affected else ""
-    return f"synthetic data for {', '.join(map(arrow, affected))}"
-
-
-def system_labels(systems: Iterable[str], given: Mapping[str, str]) -> dict[str, str]:
-    """Return each system's name in tables. The label of `raw` also serves in `raw+aug`."""
-
-    def label(system: str) -> str:
-        base, plus, modifier = system.rpartition("+")
-        return given.get(system) or (label(base) + plus + modifier if base else system)
-
-    labels = {system: label(system) for system in systems}
-    uses = Counter(labels.values())
-    return {
-        s: text if uses[text] == 1 or s == text else f"{text} ({s})" for s, text in labels.items()
-    }
 
 
 def _of(runs: list[dict[str, Any]], directions: Collection[str]) -> list[dict[str, Any]]:

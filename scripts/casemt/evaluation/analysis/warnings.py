@@ -3,7 +3,8 @@
 from collections import defaultdict
 
 from casemt.evaluation.analysis.ranking import Trial, trials_of
-from casemt.evaluation.analysis.results import View, label_of, listed
+from casemt.evaluation.analysis.results import View
+from casemt.evaluation.analysis.wording import label_of, listed
 from casemt.evaluation.metrics.failures import is_leaked
 from casemt.evaluation.metrics.registry import BLEU, QUALITY, UNCASED_BLEU
 from casemt.text.variants import ORIGINAL, VARIANTS

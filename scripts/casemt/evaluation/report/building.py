@@ -2,8 +2,9 @@
 
 from dataclasses import replace
 
-from casemt.evaluation.analysis.results import Results, View, label_of
+from casemt.evaluation.analysis.results import Results, View
 from casemt.evaluation.analysis.warnings import TIME_AGAIN
+from casemt.evaluation.analysis.wording import label_of
 from casemt.evaluation.metrics.registry import METRICS, UNCASED_BLEU
 from casemt.evaluation.report.table import (
     MISSING,

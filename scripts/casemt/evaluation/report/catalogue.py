@@ -90,7 +90,3 @@ def section_tables(results: Results, section: str) -> list[Table]:
         theirs = {t.name: t for t in _own_tables(paper, section, paper) if t.name not in overviews}
         tables += [_side_by_side(t, theirs[t.name], paper) for t in tables if t.name in theirs]
     return [table.labelled(results.labels) for table in tables]
-
-
-def all_tables(results: Results) -> list[Table]:
-    return [table for section in SECTIONS for table in section_tables(results, section)]

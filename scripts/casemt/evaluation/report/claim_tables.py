@@ -6,7 +6,8 @@ from collections import Counter
 from functools import cache
 
 from casemt.evaluation.analysis.claims import FAILS, HOLDS, UNDECIDED, Claim, read_claims
-from casemt.evaluation.analysis.results import Results, View, listed
+from casemt.evaluation.analysis.results import Results, View
+from casemt.evaluation.analysis.wording import listed
 from casemt.evaluation.report.building import new_table
 from casemt.evaluation.report.render import WIDTH
 from casemt.evaluation.report.table import MISSING, Cell, Key, Table, number

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Iterator
 
 from casemt.data.filtering.filters import RULES
-from casemt.evaluation.analysis.results import Results, arrow
+from casemt.evaluation.analysis.results import Results
+from casemt.evaluation.analysis.wording import arrow
 from casemt.evaluation.report.building import new_table
 from casemt.evaluation.report.table import MISSING, Cell, Table, file_name, number
 

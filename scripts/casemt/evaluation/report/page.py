@@ -10,7 +10,8 @@ import jinja2
 import yaml
 
 from casemt.evaluation.analysis.findings import Finding, findings
-from casemt.evaluation.analysis.results import Results, arrow, label_of
+from casemt.evaluation.analysis.results import Results
+from casemt.evaluation.analysis.wording import arrow, label_of
 from casemt.evaluation.report.building import labels_note
 from casemt.evaluation.report.several import joint_tables, unlike_sets
 from casemt.evaluation.report.variant_tables import ranking_table

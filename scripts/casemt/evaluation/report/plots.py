@@ -12,8 +12,9 @@ import numpy as np
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, NullFormatter, StrMethodFormatter
 
-from casemt.evaluation.analysis.results import Results, View, arrow, heading_of
+from casemt.evaluation.analysis.results import Results, View
 from casemt.evaluation.analysis.warnings import disturbed_systems
+from casemt.evaluation.analysis.wording import arrow, heading_of
 from casemt.evaluation.metrics.registry import QUALITY
 from casemt.evaluation.report.building import UNEQUAL_NOTE, variants_note
 from casemt.evaluation.report.table import UNEQUAL, file_name

@@ -7,10 +7,9 @@ from casemt.errors import CasemtError
 from casemt.evaluation.analysis.findings import findings
 from casemt.evaluation.analysis.results import REHEARSAL, Results
 from casemt.evaluation.report.building import labels_note
-from casemt.evaluation.report.catalogue import SECTIONS
 from casemt.evaluation.report.claim_tables import claims_as_text, claims_counted
 from casemt.evaluation.report.render import as_plain_text, write_tables
-from casemt.evaluation.report.several import joint_tables, load_studies
+from casemt.evaluation.report.several import all_tables, load_studies
 from casemt.io.files import write_text
 from casemt.io.layout import PRINTED, SCORES
 from casemt.io.legacy import make_room_for_plots
@@ -26,7 +25,7 @@ def _refuse_to_replace_anothers_page(path: Path) -> None:
 
 
 def publish_tables(studies: Sequence[Results], out: Path) -> None:
-    made = [table for section in SECTIONS for table in joint_tables(studies, section)]
+    made = all_tables(*studies)
     printed = "variants-" if len(studies) == 1 else "studies-"
     overviews = [table for table in made if table.name.startswith(printed)][:_MOST_PRINTED]
     main, closing = list(map(as_plain_text, overviews)), []

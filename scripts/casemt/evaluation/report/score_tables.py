@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator
 
-from casemt.evaluation.analysis.results import Results, arrow, heading_of
+from casemt.evaluation.analysis.results import Results
+from casemt.evaluation.analysis.wording import arrow, heading_of
 from casemt.evaluation.metrics.case_accuracy import CLASSES
 from casemt.evaluation.metrics.registry import BLEU, CHRF, METRICS, UNCASED_BLEU
 from casemt.evaluation.report.building import (

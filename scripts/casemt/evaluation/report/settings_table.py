@@ -4,7 +4,8 @@ from collections import defaultdict
 from collections.abc import Iterator
 from typing import Any
 
-from casemt.evaluation.analysis.results import Results, arrow
+from casemt.evaluation.analysis.results import Results
+from casemt.evaluation.analysis.wording import arrow
 from casemt.evaluation.report.building import new_table
 from casemt.evaluation.report.table import Cell, Table
 

@@ -6,10 +6,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from casemt.errors import CasemtError
-from casemt.evaluation.analysis.results import Results, heading_of
+from casemt.evaluation.analysis.results import Results
+from casemt.evaluation.analysis.wording import heading_of
 from casemt.evaluation.metrics.registry import QUALITY
 from casemt.evaluation.report.building import UNEQUAL_NOTE, score_cell, variants_note
-from casemt.evaluation.report.catalogue import section_tables
+from casemt.evaluation.report.catalogue import SECTIONS, section_tables
 from casemt.evaluation.report.table import SIGNIFICANT, UNEQUAL, Table, file_name
 
 _WITHIN_A_STUDY = "Marks and comparisons hold within each study, not between them."
@@ -111,3 +112,7 @@ def joint_tables(studies: Sequence[Results], section: str) -> list[Table]:
     for table in tables:
         table.notes += [*unlike_sets(studies), *_older_models(studies)]
     return [*_overviews(studies), *tables]
+
+
+def all_tables(*studies: Results) -> list[Table]:
+    return [table for section in SECTIONS for table in joint_tables(studies, section)]

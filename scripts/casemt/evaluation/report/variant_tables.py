@@ -12,7 +12,8 @@ from casemt.evaluation.analysis.ranking import (
     is_time_in_doubt,
     trials_of,
 )
-from casemt.evaluation.analysis.results import UNRANKED_VARIANT, Results, View, heading_of, label_of
+from casemt.evaluation.analysis.results import UNRANKED_VARIANT, Results, View
+from casemt.evaluation.analysis.wording import heading_of, label_of
 from casemt.evaluation.metrics.failures import FAILURES
 from casemt.evaluation.metrics.registry import BOOTSTRAPPED, QUALITY
 from casemt.evaluation.report.building import (

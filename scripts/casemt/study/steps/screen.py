@@ -7,13 +7,8 @@ from statistics import fmean
 from typing import Any
 
 from casemt.data.sets import Set
-from casemt.evaluation.analysis.results import (
-    REHEARSAL,
-    arrow,
-    label_of,
-    synthetic_caveat,
-    system_labels,
-)
+from casemt.evaluation.analysis.results import REHEARSAL
+from casemt.evaluation.analysis.wording import arrow, label_of, synthetic_caveat, system_labels
 from casemt.evaluation.report.render import as_plain_text, write_tables
 from casemt.evaluation.report.table import Table, number
 from casemt.io.files import read_json, write_json
