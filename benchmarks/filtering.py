@@ -5,6 +5,7 @@
 Both get the same rules (1 to 200 words, cld2) and write gzip. Imports are not timed.
 """
 
+import gc
 import logging
 import os
 import sys
@@ -59,6 +60,7 @@ if __name__ == "__main__":
     if len(sys.argv) != 3:
         sys.exit(__doc__)
     logging.disable()
+    gc.set_threshold(100_000)  # as in a job
     paths = list(map(os.path.abspath, sys.argv[1:]))
     pairs = sum(1 for _ in read_lines(Path(paths[0])))
     rounds = [[measure(tool, paths) for tool in (casemt, opusfilter)] for _ in range(REPEATS)]

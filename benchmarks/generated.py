@@ -24,12 +24,3 @@ def pairs(count, seed):
         for sentence, rank in picks:
             name = invented_word(rank + 1).capitalize()
             yield tuple(f"{name}: {side}" for side in sentences[sentence])
-
-
-def zipf_sentences(count, length=22, types=3_000_000):
-    """Independent words, which have more distinct trigrams than any real text."""
-    words = [invented_word(rank) for rank in range(1, types + 1)]
-    random = np.random.default_rng(1)
-    for batch in batched(range(count), 20_000):
-        ranks = (types ** random.random((len(batch), length))).astype(int) - 1
-        yield from (" ".join([words[rank] for rank in row]) for row in ranks.tolist())

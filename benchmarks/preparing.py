@@ -5,6 +5,7 @@
 Each job runs once, in a new process, so that its caches are cold. Loading its models is timed too.
 """
 
+import gc
 import os
 import resource
 import sys
@@ -35,6 +36,7 @@ READ, LENGTHS, SHARD = Path("read"), Path("lengths"), Path("default filter")
 
 def timed(function, *arguments):
     """Return a call's CPU seconds, with those of its child processes, and its peak gigabytes."""
+    gc.set_threshold(100_000)  # as in a job
     start = sum(os.times()[:4])
     function(*arguments)
     return sum(os.times()[:4]) - start, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss / 1e6

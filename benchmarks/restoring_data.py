@@ -6,9 +6,9 @@ from pathlib import Path
 from casemt.restorer.restorer import Restorer
 
 sys.path.append(str(Path(__file__).parents[1] / "tools"))
-from texts import DATA, DEV_CATALOGUES, fitted, lines_of, messages, training_rows
+from texts import DATA, DEV_CATALOGUES, fitted, lines_of, messages
 
-__all__ = ["DATA", "DEV_CATALOGUES", "fitted", "lines_of", "messages", "training_rows"]
+__all__ = ["DATA", "DEV_CATALOGUES", "fitted", "lines_of", "messages"]
 
 
 def wmt22(langs):
