@@ -1,6 +1,5 @@
 # What the rules in this folder look up in the plan. A job with no input of a kind gets an empty list.
 from dataclasses import asdict
-from casemt.study.systems import import_behind
 from casemt.marian.options import files_named
 from casemt.study.plan import Run
 from casemt.study.rehearsal.folder import FullSize
@@ -49,7 +48,8 @@ def method_of_trained_parent(wildcards):
 
 
 def outdated_models(wildcards):
-    return LAUNCH.origins.outdated(Run(wildcards.direction, wildcards.system, int(wildcards.seed)))
+    run = Run(wildcards.direction, wildcards.system, int(wildcards.seed))
+    return LAUNCH.graph.origins.outdated(run)
 
 
 def model_of_parent(wildcards):

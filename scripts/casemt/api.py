@@ -1,6 +1,5 @@
 """Fitting a method or a restorer on text files, and applying a method, from Python."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from itertools import chain, islice
@@ -12,6 +11,7 @@ from casemt.data.formats.opening import File
 from casemt.data.formats.reading import side_rows, strict_lines
 from casemt.data.formats.rows import Tally, respace
 from casemt.errors import CasemtError, naming_what_to_install
+from casemt.io.files import StrPath
 from casemt.io.legacy import method_files
 from casemt.io.owned import owned_folder
 from casemt.io.streams import as_lines
@@ -29,7 +29,6 @@ from casemt.restorer.restorer import MANIFEST as RESTORER_MANIFEST
 from casemt.restorer.restorer import Restorer
 from casemt.text.case import language_pair
 
-StrPath = str | os.PathLike[str]
 Rows = Callable[[], Iterator[tuple[str, ...]]]
 
 _RESTORE = "restore"

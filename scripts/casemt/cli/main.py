@@ -266,7 +266,7 @@ def _stop(number: int, _frame: FrameType | None) -> None:
 
 
 def main() -> None:
-    # Most jobs are short, and would spend an eighth of their time collecting imports as garbage.
+    # Looking for cycles would take an eighth of a short job, and a tenth of work on batches.
     gc.set_threshold(100_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):

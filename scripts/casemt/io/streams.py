@@ -1,6 +1,5 @@
 """Streams of UTF-8 lines. A line ends at a line feed and nowhere else."""
 
-import gc
 import re
 from collections.abc import Iterable, Iterator
 from contextlib import ExitStack, contextmanager
@@ -54,11 +53,6 @@ def batched(items: Iterable[T], size: int = BATCH_LINES) -> Iterator[list[T]]:
     iterator = iter(items)
     while batch := list(islice(iterator, size)):
         yield batch
-
-
-def collect_garbage_rarely() -> None:
-    """For work on batches, where looking for cycles takes up to a tenth of the time."""
-    gc.set_threshold(100_000)
 
 
 def read_lines(path: Path) -> Iterator[str]:

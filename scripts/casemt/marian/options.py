@@ -218,13 +218,12 @@ def validation_metric(options: Options) -> str:
 
 def save_frequency(options: Options) -> str:
     """Marian saves before it validates, so a checkpoint on a validation step would forget it."""
-    save, valid = (str(options.get(f"{n}-freq", _DEFAULT_FREQUENCY)) for n in ("save", "valid"))
-    if not (re.fullmatch(r"[1-9]\d*u?", save) and re.fullmatch(r"[1-9]\d*u?", valid)):
-        return save
-    every = int(save.removesuffix("u"))
-    while gcd(every, int(valid.removesuffix("u"))) > 1:
-        every -= 1
-    return f"{every}u"
+    save, valid = (plain(options.get(f"{n}-freq", _DEFAULT_FREQUENCY)) for n in ("save", "valid"))
+    if not (isinstance(save, int) and isinstance(valid, int) and save and valid):
+        return str(save)
+    while gcd(save, valid) > 1:
+        save -= 1
+    return f"{save}u"
 
 
 def check_dimensions(options: Options) -> None:

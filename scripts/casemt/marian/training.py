@@ -38,16 +38,12 @@ _TEXT_PER_COMPRESSED_BYTE = 4
 _OVERFLOWS_IN_A_ROW = 5
 
 
-class _Diverged(CasemtError):
-    def __init__(self, message: str, last_healthy_update: int) -> None:
-        super().__init__(message)
-        self.last_healthy_update = last_healthy_update
+class _Spoiled(CasemtError):
+    """Marian has gone wrong without noticing. `undo` drops the checkpoints made since."""
 
-
-class _PairsSkipped(CasemtError):
-    def __init__(self, message: str, epoch: int) -> None:
+    def __init__(self, message: str, undo: Callable[[Checkpoints], None]) -> None:
         super().__init__(message)
-        self.epoch = epoch
+        self.undo = undo
 
 
 @dataclass(frozen=True)
@@ -134,8 +130,8 @@ class Training:
                         news = logs.read_log(self.log, seen)
                         seen += len(news.encode())
                         if " : Up. " in news:
-                            self._stop_if_diverged()
-                            self._report(logs.read_log(self.log, start), progress)
+                            self._stop_if_diverged(so_far := logs.read_log(self.log, start))
+                            self._report(so_far, progress)
                         if "Starting data epoch" in news:
                             self._count_epochs(logs.read_log(self.log, start))
                         if status is not None:
@@ -144,13 +140,9 @@ class Training:
                             raise Interrupted(f"{label}: Marian was interrupted.")
                         if checkpoints:
                             checkpoints.secure()
-            except _Diverged as diverged:
+            except _Spoiled as spoiled:
                 if checkpoints:
-                    checkpoints.forget_after(diverged.last_healthy_update)
-                raise
-            except _PairsSkipped as skipped:
-                if checkpoints:
-                    checkpoints.forget_after_epoch(skipped.epoch)
+                    spoiled.undo(checkpoints)
                 raise
             finally:
                 if checkpoints:
@@ -186,10 +178,10 @@ class Training:
         else:
             batching = [name for name in self.options if "batch" in name or "shuffle" in name]
             cause = f"The corpus is whole, so the cause is among {', '.join(batching)}."
-        raise _PairsSkipped(
+        raise _Spoiled(
             f"Marian saw only {seen:,} pairs in epoch {epoch}, though at least "
             f"{self.least_pairs:,} are within its max-length. {cause}",
-            epoch,
+            lambda checkpoints: checkpoints.forget_after_epoch(epoch),
         )
 
     def _report(self, log: str, progress: Progress) -> None:
@@ -200,18 +192,18 @@ class Training:
                 text += f", {pace.share_done:.0%}, {duration(pace.seconds_left)} left"
             progress.tell(text, pace.share_done or None)
 
-    def _stop_if_diverged(self) -> None:
+    def _stop_if_diverged(self, attempt: str) -> None:
         """Stop at a loss that is NaN or has blown up, after which Marian would carry on."""
         # Its cost also shows the overflows that it skipped, so those count only if they last.
         allowed = _OVERFLOWS_IN_A_ROW - 1 if skips_bad_updates(self.options) else 0
-        attempt = logs.read_log(self.log).rpartition("[marian] Running on")[2]
         bad = logs.first_divergence(attempt, allowed) or logs.first_blow_up(attempt)
         if bad:
             earlier = (p for p in logs.curve(logs.read_log(self.log)) if p.update < bad.update)
-            raise _Diverged(
+            healthy = max((p.update for p in earlier if math.isfinite(p.value)), default=0)
+            raise _Spoiled(
                 f"Training diverged: {bad.metric} rose to {bad.value:.3g} at update {bad.update}. "
                 f"Lower learn-rate or lengthen lr-warmup. See {self.log}.",
-                max((point.update for point in earlier if math.isfinite(point.value)), default=0),
+                lambda checkpoints: checkpoints.forget_after(healthy),
             )
 
 

@@ -108,8 +108,7 @@ class Lexicon:
         self.entries, self.size = entries, size
         self._has_dotless_i = self._case.lower("I") == "ı"
         self.key = partial(key_of, self._case)
-        self._words = Memo(self._word)
-        self.word = self._words.__getitem__
+        self.word = Memo(self._word, _CACHED_WORDS).__getitem__
 
     @classmethod
     def of(cls, lang: str, forms: Mapping[str, int]) -> "Lexicon":
@@ -147,11 +146,6 @@ class Lexicon:
     def load(cls, lang: str, folder: Path) -> "Lexicon":
         size, *lines = read_lines(folder / _FILE)
         return cls(lang, dict(line.split("\t") for line in lines), int(size))
-
-    def words(self, typed: list[str]) -> list[Word]:
-        if len(self._words) > _CACHED_WORDS:
-            self._words.clear()
-        return list(map(self.word, typed))
 
     def entry(self, key: str) -> str:
         return self.entries.get(key, UNSEEN)

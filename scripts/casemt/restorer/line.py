@@ -27,7 +27,7 @@ class Line:
 
     def __init__(self, split: Split, lexicon: Lexicon) -> None:
         self.split, self.gaps = split, split.gaps
-        self.words = lexicon.words(split.words)
+        self.words = list(map(lexicon.word, split.words))
         self.shapes = "".join([word.shape for word in self.words])
         self.is_finished = bool(_FINAL_STOP(self.gaps[-1].text))
         self.is_open = not self.is_finished or self.gaps[-1].text.rstrip().endswith(("...", "…"))

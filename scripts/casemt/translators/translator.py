@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Self
 
 from casemt.errors import CasemtError, naming_what_to_install
+from casemt.io.files import StrPath
 from casemt.io.streams import as_lines
 from casemt.marian.process import Machine
 from casemt.methods.method import Method
@@ -18,9 +19,6 @@ from casemt.restorer.terms import Options, TermList
 from casemt.text.case import language_pair
 from casemt.translators.engine import Answer, Engine
 from casemt.translators.exported import MANIFEST, UNKNOWN, Parts, open_exported, require_direction
-
-StrPath = str | os.PathLike[str]
-
 
 _BATCHING = {"mini-batch": 16, "maxi-batch": 100, "maxi-batch-sort": "src"}
 

@@ -1,11 +1,11 @@
 """A restorer that stays loaded, for servers."""
 
-import os
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
 from casemt.errors import CasemtError, naming_what_to_install
+from casemt.io.files import StrPath
 from casemt.io.streams import as_lines
 from casemt.restorer import restorer
 from casemt.restorer.restorer import Restored
@@ -15,7 +15,6 @@ from casemt.translators.exported import open_restorer
 from casemt.translators.outside import FunctionEngine, checked_translations
 from casemt.translators.restoring import RestoringEngine
 
-StrPath = str | os.PathLike[str]
 Translate = Callable[[list[str]], Iterable[str]]
 
 

@@ -203,6 +203,7 @@ def test_a_full_disk_fails_clearly_and_training_then_resumes(tmp_path, caplog):
 
 def test_saving_never_falls_on_validation_and_is_no_part_of_a_models_identity():
     assert save_frequency({"save-freq": "100u", "valid-freq": "50u"}) == "99u"
+    assert save_frequency({"save-freq": "5Ku", "valid-freq": "5Ku"}) == "4999u"
     assert save_frequency({"save-freq": "1e"}) == "1e"
     assert identity({"save-freq": 1, "workspace": 2, "after": "3e"}) == {"after": "3e"}
     assert "workspace" in identity({"workspace": 2, "mini-batch-fit": True})

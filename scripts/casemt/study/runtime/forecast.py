@@ -42,7 +42,7 @@ class Forecast(Graph):
 
     def __init__(self, plan: Plan, jobs: Iterable[Job]) -> None:
         super().__init__(plan, jobs)
-        self._origins = Origins(plan, self.records)
+        self.origins = Origins(plan, self.records)
 
     def _prepared(self, run: Run) -> dict[str, Any]:
         """Return the summary of a run's encoded corpus, if that is up to date."""
@@ -56,9 +56,9 @@ class Forecast(Graph):
         known = alike.origin.get(STANDS_FOR, alike.settings) if alike else {}
         wanted |= {name: known[name] for name in (DATA, PARENT) if name in known}
         wanted |= {DATA: prepared["digest"]} if prepared else {}
-        folder, outdated = plan.layout.run(*astuple(run)), self._origins.outdated(run)
-        fate = decide(wanted, folder, self._origins.stored(run), outdated, plan.config.retrain)
-        if prepared or not (fate.source and self._origins.software_then(fate.source)):
+        folder, outdated = plan.layout.run(*astuple(run)), self.origins.outdated(run)
+        fate = decide(wanted, folder, self.origins.stored(run), outdated, plan.config.retrain)
+        if prepared or not (fate.source and self.origins.software_then(fate.source)):
             return fate
         # The upgrade may change its data. Then it stays only beside the test sets that it had.
         is_held_out = plan.holdouts(plan.pair_name(run.direction)).keys() - {DEV}
@@ -71,7 +71,7 @@ class Forecast(Graph):
         fate, model = self.fate(parent), self.plan.layout.model(*astuple(parent))
         if fate.verdict not in (FOUND, UNDECIDED):
             return Fate(FROM_THE_START, why="changed: its parent")
-        if fate.source != self._origins.stored(parent)[0] or not model.exists():
+        if fate.source != self.origins.stored(parent)[0] or not model.exists():
             return Fate(UNDECIDED, why="as its parent")
         digest = self.records.digests.of_file(model).removeprefix("sha256:")
         if all(each.settings.get(PARENT, digest) != digest for each in self._own(run)):
@@ -80,10 +80,10 @@ class Forecast(Graph):
 
     def _own(self, run: Run) -> list[Stored]:
         folder = self.plan.layout.run(*astuple(run))
-        return [each for each in self._origins.stored(run) if each.run == folder]
+        return [each for each in self.origins.stored(run) if each.run == folder]
 
     def fate(self, run: Run) -> Fate:
-        model, stored = self.plan.models[run.direction, run.system], self._origins.stored(run)
+        model, stored = self.plan.models[run.direction, run.system], self.origins.stored(run)
         own = self._own(run)
         parent = replace(run, system=model.start.name) if isinstance(model.start, Model) else None
         if own and parent and (fate := self._as_its_parent(run, parent)):
@@ -91,7 +91,7 @@ class Forecast(Graph):
         is_renewed = own and self.plan.config.retrain and STANDS_FOR in own[0].origin
         if own and not is_renewed and self.is_done(self.plan.layout.model(*astuple(run))):
             return Fate(FOUND, own[0])
-        changes = [(each, self._origins.changes(each, run)) for each in stored]
+        changes = [(each, self.origins.changes(each, run)) for each in stored]
         # A training whose config differs only in Marian's options has had the same data.
         alike = (each for each, names in changes if set(names) <= {*model.training, *each.settings})
         if (first := next(alike, None)) or self._prepared(run):

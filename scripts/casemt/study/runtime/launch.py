@@ -31,7 +31,6 @@ from casemt.study.planning import plan_study
 from casemt.study.runtime.forecast import Forecast
 from casemt.study.runtime.graph import Graph
 from casemt.study.runtime.job import Job
-from casemt.study.runtime.origins import Origins
 from casemt.study.validation.systems import pre_norm_models
 
 T = TypeVar("T")
@@ -77,7 +76,6 @@ class Launch:
         os.environ[RUN_PID] = str(os.getpid())
         self.plan = or_exit(plan_study, config)
         self.graph = Forecast(self.plan, [])
-        self.origins = Origins(self.plan, self.graph.records)
         self._overridden, self._is_job, self._start = overridden, is_job, time.time()
         self._require_the_runs_config()
 
@@ -162,7 +160,7 @@ class Launch:
     def has_failed(self, output: str) -> bool:
         """Return whether a job has met an error in this run, and no mere interruption."""
         name = self.graph.producer(output).name
-        record = Graph(self.plan, []).records.of(name)
+        record = self.graph.records.on_disk(name)
         return "failure" in record and record != self.graph.records.of(name)
 
     def ends_the_run(self, output: str) -> bool:

@@ -57,10 +57,14 @@ class Records:
         self._read: dict[str, Record] = {}
 
     def of(self, name: str) -> Record:
-        """Return a job's record, which is empty if the job has never run."""
+        """Return a job's record as it was when it was first asked for."""
         if name not in self._read:
-            self._read[name] = read_if_whole(self._layout.record(name)) or {}
+            self._read[name] = self.on_disk(name)
         return self._read[name]
+
+    def on_disk(self, name: str) -> Record:
+        """Return a job's record as it is now, which is empty if the job has never run."""
+        return read_if_whole(self._layout.record(name)) or {}
 
     def _contents(self, names: Iterable[str]) -> dict[str, str | None]:
         return {name: self.of(name).get("content") for name in names}

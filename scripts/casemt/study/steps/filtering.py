@@ -34,14 +34,7 @@ from casemt.evaluation.metrics.failures import is_leaked
 from casemt.io.files import atomic_folder, read_json, write_json
 from casemt.io.layout import DEV, set_name
 from casemt.io.progress import batches_with_progress
-from casemt.io.streams import (
-    batched,
-    collect_garbage_rarely,
-    expect_lines,
-    line_writer,
-    read_lines,
-    write_lines,
-)
+from casemt.io.streams import batched, expect_lines, line_writer, read_lines, write_lines
 from casemt.machine.devices import claim_gpus
 from casemt.methods.subwords.segmenter import Demands
 from casemt.methods.subwords.spm import SentencePiece
@@ -146,7 +139,6 @@ def filter(
 
     If it `is_whole`, it is all or nothing: a pair's margin depends on the rest of its shard.
     """
-    collect_garbage_rarely()
     wanted, what = _left_of(size, earlier), f"Shard {shard} of {pair}"
     tally = _Tally({n: read_json(x / SUMMARY)["shards"][shard] for n, x in enumerate(corpora)})
 

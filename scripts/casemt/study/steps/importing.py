@@ -8,7 +8,6 @@ from casemt.data.sources.download import Downloader
 from casemt.errors import CasemtError
 from casemt.io.files import atomic, atomic_folder, write_json, write_text
 from casemt.io.layout import Layout
-from casemt.marian.checkpoints import require_intact
 from casemt.study.systems import Imported
 from casemt.text.languages import langs_of
 from casemt.translators.imported import huggingface
@@ -44,5 +43,4 @@ def import_model(
             raise CasemtError("It is converted for CTranslate2. Name the original model.")
         with atomic_folder(method) as folder, atomic(model) as file:
             found.save(folder, file, Set(texts).references()[0])
-    require_intact(model)
     write_json(search, found.search)

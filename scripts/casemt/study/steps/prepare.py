@@ -16,13 +16,7 @@ from casemt.data.sources.download import Downloader
 from casemt.errors import CasemtError
 from casemt.io.files import atomic_folder, json_digest, read_json, write_json
 from casemt.io.progress import batches_with_progress
-from casemt.io.streams import (
-    collect_garbage_rarely,
-    expect_lines,
-    line_writer,
-    read_lines,
-    write_lines,
-)
+from casemt.io.streams import expect_lines, line_writer, read_lines, write_lines
 from casemt.methods.method import SIDES, Method, Settings, TextOf
 from casemt.methods.tokenizers import MosesWmt
 from casemt.restorer.settings import RestorerSettings
@@ -132,7 +126,6 @@ def fit_restorer(
 
 def encode(shard: Path, earlier: list[Path], method: Path, text: TrainingText, out: Path) -> None:
     """Augment and encode a shard, or as much of it as the `earlier` ones leave of `text.size`."""
-    collect_garbage_rarely()
     wanted = _pairs_in([shard])
     if text.size:
         wanted = min(wanted, max(0, text.size - _pairs_in(earlier)))

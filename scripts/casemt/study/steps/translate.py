@@ -63,8 +63,8 @@ class System:
 def translate(translator: System, testset: Path, variant: str, machine: Machine, out: Path) -> None:
     """Translate one variant. What only the engine can count goes beside the text, as JSON."""
     test, engine = Set(testset), translator.load(machine)
-    translator.check_half_precision(test.source(variant), machine)
-    translations = list(engine.stream(test.source(variant)))
+    translator.check_half_precision(source := test.source(variant), machine)
+    translations = list(engine.stream(source))
     expect_lines(f"The translation of {test.file(variant, 0)}", len(translations), test.lines)
     counts = {}
     if lengths := [each.tokens for each in translations if each.tokens is not None]:
@@ -78,9 +78,8 @@ def translate(translator: System, testset: Path, variant: str, machine: Machine,
 
 def supply(file: str, testset: Path, downloader: Downloader, out: Path) -> None:
     """Take over translations that were made elsewhere."""
-    from casemt.study.steps.sets import (
-        align,  # here, so that an edit to a reader translates nothing anew
-    )
+    # Imported here, so that an edit to a reader translates nothing anew.
+    from casemt.study.steps.sets import align
 
     align(file, testset, downloader, out)
 
