@@ -14,6 +14,7 @@ pairs:
         de: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/val.de.gz
     test:
       test_2016_flickr:
+        sample: 500 # half of it, since a model that loops is slow to test
         files:
           en: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.en.gz
           de: https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/test_2016_flickr.de.gz
@@ -33,21 +34,12 @@ systems:
   - marker+aug
   - marker-native+aug
   - inca+aug
-  - relative+aug
   - relative2+aug
   - etchegoyhen-mixed+aug
   - inca-mixed+aug
   - marker-mixed+aug
-  - marker-quarter+aug
-  - relative2-quarter+aug
   - raw+restore
-  - relative+aug+restore
   - relative2-tuned+aug
-  - relative2-tenth+aug
-  - raw-tuned+aug
-  - raw-tenth+aug
-  - marker-tuned+aug
-  - marker-tenth+aug
 methods:
   # The best earlier methods get the augmentation that relative2 has by default.
   etchegoyhen-mixed:
@@ -55,21 +47,13 @@ methods:
     augment: &mixed {mostly-upper: 33, shouted: 33, random: 33}
   inca-mixed: {from: inca, augment: *mixed}
   marker-mixed: {from: marker, augment: *mixed}
-  # A quarter of the pairs, for as many updates.
-  marker-quarter: {from: marker, train_size: 7250, marian: {after: 8e}}
-  relative2-quarter: {from: relative2, train_size: 7250, marian: {after: 8e}}
-  # Tuned from `raw`, on all of the pairs or on a tenth of them.
   relative2-tuned: {from: relative2, start: raw}
-  relative2-tenth: {from: relative2-tuned, train_size: 2900}
-  raw-tuned: {from: raw, start: raw}
-  raw-tenth: {from: raw-tuned, train_size: 2900}
-  marker-tuned: {from: marker, start: raw}
-  marker-tenth: {from: marker-tuned, train_size: 2900}
 restorer: {emphasis: true} # the shouted variant has emphasis, and no keywords
 seeds: [1, 2]
+train_size: 20000 # of 29,000
 recipe: cpu-small
-vocab_size: 4000
-timing: {lines: 100, repeats: 2}
+vocab_size: 2000 # on a CPU, the output layer takes most of the time
+timing: {lines: 50, repeats: 2}
 checksums:
   https://raw.githubusercontent.com/multi30k/dataset/master/data/task1/raw/train.en.gz:
     sha256:d79cfa999dd4c51d2cb42499b6796d5a882c3a8a961923c25a898c90f8bbd56f
